@@ -1,0 +1,1 @@
+"""The data model, the journal, entity resolution, the fold and the Kùzu graph. Private."""

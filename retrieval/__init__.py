@@ -1,0 +1,1 @@
+"""Indexes, query analysis, graph traversal, ranking and context packing. Private."""
