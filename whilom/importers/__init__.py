@@ -1,0 +1,1 @@
+"""Reading chat histories as people have them."""
