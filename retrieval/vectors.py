@@ -1,0 +1,65 @@
+"""Unit vectors: one byte a dimension in the journal, and a FAISS index over them in memory."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int8]
+
+
+def quantise(vectors: NDArray[np.float32]) -> Codes:
+    """Scale each row to fill a signed byte. Only its direction is kept, to a cosine of about 0.9999."""
+    peaks = np.abs(vectors).max(axis=-1, keepdims=True, initial=1e-12)
+    return np.asarray(np.rint(vectors * (127 / peaks)), dtype=np.int8)
+
+
+def restore(codes: Codes) -> NDArray[np.float32]:
+    """The unit vectors that `quantise` was given."""
+    vectors = codes.astype(np.float32)
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
+
+
+class VectorIndex:
+    """Exact cosine search by FAISS. Rows are numbered from 0 as they are added.
+
+    Vectors are held in half precision, which needs no training and halves the memory that a scan reads.
+    """
+
+    def __init__(self) -> None:
+        self._index: Any = None
+
+    def __len__(self) -> int:
+        return 0 if self._index is None else int(self._index.ntotal)
+
+    def add(self, vectors: NDArray[np.float32]) -> range:
+        """Append unit rows, and return their numbers."""
+        first = len(self)
+        if len(vectors):
+            if self._index is None:
+                import faiss
+
+                self._index = faiss.IndexScalarQuantizer(
+                    vectors.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+                )
+            self._index.add(np.ascontiguousarray(vectors, dtype=np.float32))
+        return range(first, len(self))
+
+    def search(self, query: NDArray[np.float32], k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """The `k` nearest rows, best first, and their cosines."""
+        k = min(k, len(self))
+        if k <= 0:
+            return np.empty(0, np.int64), np.empty(0, np.float32)
+        cosines, rows = self._index.search(np.ascontiguousarray(query[None], dtype=np.float32), k)
+        return rows[0], cosines[0]
+
+    def vectors(self, rows: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
+        """The vectors of some rows."""
+        if not len(rows):
+            return np.empty((0, 0 if self._index is None else self._index.d), np.float32)
+        return np.asarray(self._index.reconstruct_batch(np.asarray(rows, dtype=np.int64)))
+
+    def cosines(self, query: NDArray[np.float32], rows: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
+        """The cosine of each of some rows, such as those that another signal found."""
+        return self.vectors(rows) @ query if len(rows) else np.empty(0, np.float32)
