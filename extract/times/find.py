@@ -1,0 +1,103 @@
+"""Scan a text for time phrases."""
+
+import re
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, ConfigDict
+
+from ...kg.errors import InputError
+from ...kg.model import Precision
+from . import lexicon
+from .phrases import Phrase, Relation, is_schedule, phrase
+from .reader import Direction, Reader
+
+_WORD = re.compile(r"[a-z]+")
+_NUMBER_IN_A_DATE = re.compile(r"[0-9](?:[0-9]{3}|[-/.\\ ]+[0-9]|st|nd|rd|th|0'?s)|q[1-4]|['’‘][0-9]")
+_LEAD_IN = 8
+"""The most words that a phrase has before its first trigger."""
+_GLUED_BEFORE = re.compile(r"(?:[\w$€£¥#@=\\]|[\w/][/.:]|\w-)\Z")
+_GLUED_AFTER = re.compile(r"[\w%@=]|[/.\\]\w|[-:][0-9]")
+
+
+class TimeSpan(BaseModel):
+    """A time phrase, and the half-open interval `[start, end)` that it names."""
+
+    model_config = ConfigDict(frozen=True)
+
+    start: datetime
+    end: datetime
+    precision: Precision
+    relation: Relation
+    """How the sentence uses the interval. For "since 2019" the interval is the year 2019 itself."""
+    text: str
+    start_char: int
+    end_char: int
+
+
+def find_times(text: str, at: datetime, *, direction: Direction | None = None) -> list[TimeSpan]:
+    """The time phrases of an English text that was said at `at`, in order, in the zone of `at`.
+
+    `direction` settles phrases such as "on Friday"; without it the tense of the sentence does.
+    A naive `at` is in UTC.
+    """
+    if not isinstance(text, str):
+        raise InputError(f"text must be a string, not {type(text).__name__}.")
+    if not isinstance(at, datetime):
+        raise InputError(f"at must be a datetime, such as datetime.now().astimezone(), not {at!r}.")
+    if direction not in (None, "past", "future"):
+        raise InputError(f'direction must be "past", "future" or None, not {direction!r}.')
+    lowered = text.lower()
+    if lexicon.TRIGGERS.isdisjoint(_WORD.findall(lowered)) and not _NUMBER_IN_A_DATE.search(lowered):
+        return []
+    reader = Reader(text, at if at.utcoffset() is not None else at.replace(tzinfo=UTC), direction)
+    spans = []
+    for start in _possible_starts(reader.words):
+        if start < reader.position:
+            continue
+        reader.origin = reader.position = start
+        try:
+            found = phrase(reader)
+            if found and _stands_alone(reader) and not is_schedule(reader, found):
+                spans.append(_span(reader, found))
+        except (OverflowError, ValueError):
+            # The phrase counts beyond the calendar's years 1 to 9999.
+            reader.position = start + 1
+    return spans
+
+
+def _possible_starts(words: list[str]) -> list[int]:
+    starts = []
+    reach = 0
+    for index in reversed(range(len(words))):
+        word = words[index]
+        trigger = word in lexicon.TRIGGERS or word.isdigit()
+        reach = _LEAD_IN if trigger else reach - 1
+        if trigger or (reach >= 0 and word in lexicon.OPENERS):
+            starts.append(index)
+    return starts[::-1]
+
+
+def _stands_alone(reader: Reader) -> bool:
+    """Whether the phrase just read is no part of an id, a path, an address or an amount."""
+    start, end = reader.starts[reader.origin], reader.ends[reader.position - 1]
+    before = [word for word in reader.words[max(reader.origin - 2, 0) : reader.origin] if word not in ":.#"]
+    if reader.words[reader.origin].isdigit() and before and before[-1] in lexicon.LABELS:
+        if not any(word.isalpha() for word in reader.words[reader.origin : reader.position]):
+            return False
+    return not (
+        _GLUED_BEFORE.search(reader.text, max(start - 2, 0), start) or _GLUED_AFTER.match(reader.text, end)
+    )
+
+
+def _span(reader: Reader, found: Phrase) -> TimeSpan:
+    period, relation = found
+    start, end = reader.starts[reader.origin], reader.ends[reader.position - 1]
+    return TimeSpan(
+        start=period.start.replace(tzinfo=reader.zone),
+        end=period.end.replace(tzinfo=reader.zone),
+        precision=period.precision,
+        relation=relation,
+        text=reader.text[start:end],
+        start_char=start,
+        end_char=end,
+    )
