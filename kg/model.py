@@ -109,6 +109,11 @@ class RecordedClaim:
     """Messages that may not close this claim's fact, because the user restored it."""
 
     @property
+    def is_over(self) -> bool:
+        """Whether it tells of a state that had ended by the time it was said."""
+        return self.claim.past or (self.claim.valid_to is not None and self.claim.valid_to <= self.message.at)
+
+    @property
     def order(self) -> tuple[datetime, str, int, int, str]:
         """When it was said. Arrival counts only between the turns of one conversation (rule 7)."""
         return self.message.at, self.message.session_id or "", self.position, self.claim.start, self.id
