@@ -1,4 +1,4 @@
-"""Text to vectors: the `Embedder` protocol, and the local ONNX model that is the default."""
+"""Text to vectors: the `Embedder` protocol, the local ONNX model that is the default, and endpoints."""
 
 import os
 import threading
@@ -10,6 +10,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..extract.endpoint import Endpoint
 from ..kg.errors import InputError, ModelError
 
 Vectors = NDArray[np.float32]
@@ -72,9 +73,8 @@ class OnnxEmbedder:
     ) -> None:
         if pooling not in ("mean", "cls"):
             raise InputError(f"pooling={pooling!r} is unknown. Use 'mean' or 'cls'.")
-        for argument, value, least in (("threads", threads, 1), ("max_tokens", max_tokens, 8)):
-            if not isinstance(value, int) or value < least:
-                raise InputError(f"{argument}={value!r} must be a whole number of at least {least}.")
+        _check_count("threads", threads)
+        _check_count("max_tokens", max_tokens, least=8)
         self._model, self._file, self._threads, self._max_tokens = os.fspath(model), file, threads, max_tokens
         self._pooling, self._query_prefix, self._text_prefix = pooling, query_prefix, text_prefix
         self._folder = _folder_for(model)
@@ -99,8 +99,7 @@ class OnnxEmbedder:
         return f"<OnnxEmbedder {self.name}>"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        if isinstance(texts, str):
-            raise InputError("embed takes a list of texts. For one text, pass [text].")
+        _check_texts(texts)
         if not texts:
             return np.empty((0, len(self._vector(""))), dtype=np.float32)
         # One text to a run: int8 models scale their activations by the whole batch, so a batch would
@@ -113,7 +112,7 @@ class OnnxEmbedder:
 
     def _vector(self, text: str) -> Vectors:
         loaded = self._loaded or self._load()
-        text = text[: self._max_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
+        text = _cut(text, self._max_tokens * _CHARACTERS_PER_TOKEN)
         encoding = loaded.tokenizer.encode(
             text, encode_special_tokens=True, padding=None, truncation=loaded.truncation
         )
@@ -171,6 +170,94 @@ class OnnxEmbedder:
             ) from error
         inputs = frozenset(node.name for node in session.get_inputs())
         return _Loaded(tokenizer, tokenizers.Truncation(self._max_tokens), session, inputs)
+
+
+class OpenAIEmbedder:
+    """A model behind an OpenAI-compatible `/embeddings` route. Every message and query is sent there.
+
+    `dimensions` asks for shorter vectors, where the model offers them. Text beyond `max_characters` is
+    ignored, because servers refuse an input that is too long.
+    """
+
+    def __init__(
+        self,
+        base_url: str,
+        model: str,
+        api_key: str | None = None,
+        *,
+        dimensions: int | None = None,
+        batch_size: int = 64,
+        max_characters: int = 6000,
+        timeout: float = 60.0,
+        retries: int = 3,
+    ) -> None:
+        if not isinstance(model, str) or not model.strip():
+            raise InputError(f"model={model!r} must be the name of one of the endpoint's embedding models.")
+        _check_count("batch_size", batch_size)
+        _check_count("max_characters", max_characters)
+        self._request: dict[str, object] = {"model": model, "encoding_format": "float"}
+        self._name = f"openai:{model}"
+        if dimensions is not None:
+            _check_count("dimensions", dimensions)
+            self._request["dimensions"] = dimensions
+            self._name += f" dimensions={dimensions}"
+        self._endpoint = Endpoint(base_url, api_key, timeout=timeout, retries=retries)
+        self._batch_size, self._max_characters, self._width = batch_size, max_characters, dimensions
+
+    @property
+    def name(self) -> str:
+        """Without the address, so that a store still opens after the server has moved."""
+        return self._name
+
+    def __repr__(self) -> str:
+        return f"<OpenAIEmbedder {self.name} at {self._endpoint.base_url}>"
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        _check_texts(texts)
+        if not texts:
+            return np.empty((0, self._width or 0), dtype=np.float32)
+        starts = range(0, len(texts), self._batch_size)
+        return np.concatenate([self._batch(texts[start : start + self._batch_size]) for start in starts])
+
+    def embed_query(self, text: str) -> Vectors:
+        return np.asarray(self._batch([text])[0])
+
+    def _batch(self, texts: Sequence[str]) -> Vectors:
+        inputs = [_cut(text, self._max_characters).strip() or "." for text in texts]  # "" is refused
+        reply = self._endpoint.post("embeddings", {**self._request, "input": inputs})
+        source = f"{self._endpoint.base_url}/embeddings"
+        try:
+            rows = {row.get("index", n): row["embedding"] for n, row in enumerate(reply["data"])}
+            vectors = np.array([rows[n] for n in range(len(texts))], dtype=np.float32)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            vectors = np.empty(0, dtype=np.float32)
+        if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+            raise ModelError(
+                f"{source} did not answer with a vector of numbers for each of {len(texts)} texts. "
+                f"Check that {self._request['model']!r} is an embedding model."
+            )
+        self._width = self._width or vectors.shape[1]
+        if vectors.shape[1] != self._width:
+            raise ModelError(
+                f"{source} gave {vectors.shape[1]} dimensions where {self._width} were expected. "
+                "Check which model it serves, and that it supports dimensions=."
+            )
+        return unit_rows(vectors)
+
+
+def _check_count(argument: str, value: object, least: int = 1) -> None:
+    if not isinstance(value, int) or value < least:
+        raise InputError(f"{argument}={value!r} must be a whole number of at least {least}.")
+
+
+def _check_texts(texts: Sequence[str]) -> None:
+    if isinstance(texts, str):
+        raise InputError("embed takes a list of texts. For one text, pass [text].")
+
+
+def _cut(text: str, length: int) -> str:
+    """Half an emoji, which no tokenizer accepts, becomes a question mark."""
+    return text[:length].encode(errors="replace").decode()
 
 
 def _folder_for(model: str | os.PathLike[str]) -> Path | None:

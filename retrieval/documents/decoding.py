@@ -20,6 +20,7 @@ _USUAL = (
     "cp932 euc_jp cp949 gb18030 big5"
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufeff\u00ad]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _LINE_BREAK = re.compile(r"\r+\n|[\r\x85\u2028\u2029]")
 _MISREAD = re.compile(r"[^\W\d_][¡-¬®-³µ¶¸-¿ˆ‡][^\W\d_]|[a-z][À-ÞŽŒŠŸ]")
 """Signs and capitals inside a word, which the wrong code page leaves behind."""
@@ -44,7 +45,7 @@ def decode(data: bytes, *, is_markup: bool = False) -> str:
 def clean(text: str) -> str:
     """One kind of line break, composed accents, and no control characters or halves of emoji."""
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
+    text = _CONTROL.sub("", _LINE_BREAK.sub("\n", _COLOUR.sub("", text)))
     return unicodedata.normalize("NFC", text.replace("\u00a0", " "))
 
 

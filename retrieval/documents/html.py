@@ -4,8 +4,8 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag, UnusualUsageWarning
-from bs4.element import PageElement, PreformattedString
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString, PageElement, PreformattedString
 
 from ...kg.errors import InputError
 from .chunks import Block
@@ -59,7 +59,7 @@ def _blocks(text: str, level: int, line: int, verbatim: bool) -> Iterator[Block]
 
 
 def _walk(page: Tag) -> Iterator[tuple[PageElement, bool]]:
-    """Each visible node as it opens, and each tag again as it closes. Unclosed tags nest too deep to recurse."""
+    """Each visible node, and each tag again as it closes. Unclosed tags nest too deep for recursion."""
     pending: list[tuple[PageElement, bool]] = [(page, True)]
     while pending:
         node, opens = pending.pop()
@@ -71,6 +71,5 @@ def _walk(page: Tag) -> Iterator[tuple[PageElement, bool]]:
 
 
 def _is_unseen(tag: Tag) -> bool:
-    return bool(
-        _UNSEEN.fullmatch(tag.name) or tag.has_attr("hidden") or _HIDDEN.search(str(tag.get("style")))
-    )
+    is_hidden = tag.has_attr("hidden") or _HIDDEN.search(str(tag.get("style")))
+    return bool(is_hidden or _UNSEEN.fullmatch(tag.name) or tag.get("role") == "navigation")

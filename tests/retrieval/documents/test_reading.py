@@ -91,8 +91,8 @@ def test_the_same_text_gets_the_same_id():
     assert read_text("Reef early.").id == read_text("Reef early.").id != read_text("Reef late.").id
 
 
-def test_half_an_emoji_is_cleaned():
-    assert read_text("Ahoy \ud83c\x00", title="\ud83c").chunks[0].text == "Ahoy \ufffd"
+def test_half_an_emoji_and_terminal_colours_are_cleaned():
+    assert read_text("\x1b[32mAhoy\x1b[0m \ud83c\x00", title="\ud83c").chunks[0].text == "Ahoy \ufffd"
 
 
 def test_html_gives_what_a_reader_sees(saved):
