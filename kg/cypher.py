@@ -72,8 +72,8 @@ def run_query(
             problem = f"ran over its memory limit of {MEMORY_BYTES >> 20:,} MB. {narrow}."
         case "crashed":
             problem = (
-                f"stopped Kùzu (exit status {detail}), perhaps at the memory limit. "
-                "The graph is unharmed. Try a simpler query."
+                f"crashed Kùzu (exit status {detail}), on a fault of its own or at the memory limit. "
+                "The graph is unharmed. Write the query another way."
             )
         case _:
             problem = f"failed: {_as_typed(detail)}"

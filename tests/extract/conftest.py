@@ -32,7 +32,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    """A loopback server that plays `script` and repeats its last step: (status, body, headers) or a function."""
+    """Plays `script` on loopback and repeats its last step: (status, body, headers) or a function."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.script, running.requests, running.finished = [], [], threading.Event()

@@ -175,6 +175,12 @@ def test_an_endless_query_is_stopped_and_the_next_one_runs(graph):
     assert run_query(graph, CITY) == [{"city": "Porto"}]
 
 
+def test_a_query_that_crashes_kuzu_does_not_crash_the_caller(graph):
+    with pytest.raises(QueryError, match="crashed Kùzu"):
+        run_query(graph, "RETURN timestamp('9999-12-31') + interval('9 years')")
+    assert run_query(graph, CITY) == [{"city": "Porto"}]
+
+
 @linux
 @pytest.mark.parametrize("query", ["RETURN size(range(1, 30000000))", "RETURN size(repeat('x', 400000000))"])
 def test_a_query_is_stopped_at_the_memory_limit(graph, monkeypatch, query):
