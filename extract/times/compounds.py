@@ -1,10 +1,9 @@
 """Phrases that are built on another phrase, and `period`, which reads any phrase."""
 
-import re
 from dataclasses import replace
-from datetime import timedelta
 
 from . import dates, lexicon, relative
+from .clock import at_clock, clock
 from .numbers import day_number, duration, ordinal
 from .periods import (
     DAY,
@@ -20,16 +19,11 @@ from .periods import (
 from .reader import Reader
 
 _THIRDS = {"early": 0, "beginning": 0, "start": 0, "mid": 1, "middle": 1, "late": 2, "end": 2}
-_CLOCK = re.compile(
-    r"T?([01]?[0-9]|2[0-3])(?::([0-5][0-9])(?::([0-5][0-9])(?:\.[0-9]{1,9})?)?)?"
-    r"(?: ?([ap])(?:\.m\.|m\b)|(Z\b|(?<=:[0-9]{2})[+-][01][0-9]:[0-5][0-9])|(?![0-9]))",
-    re.IGNORECASE,
-)
 
 
 def _whole(reader: Reader) -> Period | None:
     """What follows "of" in "the end of the month" or "the first week of May"."""
-    if found := reader.attempt(period):
+    if found := period(reader):
         return found
     reader.take("the")
     unit = reader.take("week", "month", "quarter", "year")
@@ -40,7 +34,7 @@ def part(reader: Reader) -> Period | None:
     """early May, mid-2021, the end of next month, earlier this year"""
     reader.take("the")
     if side := reader.take("earlier", "later"):
-        whole = reader.attempt(period) if reader.peek() in ("this", "today") else None
+        whole = period(reader) if reader.peek() in ("this", "today") else None
         today = day_of(reader.now)
         if whole is None or not whole.start <= reader.now < whole.end:
             return whole
@@ -50,9 +44,9 @@ def part(reader: Reader) -> Period | None:
     word = reader.take_any(_THIRDS)
     if not word:
         return None
-    if word in ("early", "mid", "late"):
+    if word in ("early", "mid", "late") or (word == "end" and reader.peek().isdigit()):
         reader.take("-", "in")
-        whole = reader.attempt(period)
+        whole = period(reader)
     else:
         whole = _whole(reader) if reader.take("of") else None
     return third_of(whole, _THIRDS[word]) if whole else None
@@ -88,28 +82,28 @@ def nth_of(reader: Reader) -> Period | None:
 
 
 def day_in_month(reader: Reader) -> Period | None:
-    """the 20th of next month, next month on the 20th"""
-    month = reader.attempt(relative.calendar_step)
-    if month:
-        reader.take("on")
+    """the 20th of next month, the 20th next month"""
     reader.take("the")
-    day = ordinal(reader) if month else day_number(reader)
-    if day and month is None:
-        month = (
-            _whole(reader)
-            if reader.take("of")
-            else reader.attempt(relative.calendar_step)
-            if not reader.peek(-1).isdigit() and reader.peek(-1) not in lexicon.CARDINALS
-            else None
-        )
-        if month and reader.peek(-1) != "month":
-            return None
-    elif not dates.ends_clause(reader):
+    day = reader.attempt(ordinal)
+    if day is None and not ((day := day_number(reader)) and reader.peek() == "of"):
         return None
+    month = _whole(reader) if reader.take("of") else relative.calendar_step(reader)
+    return _in_month(month, day) if reader.peek(-1) == "month" else None
+
+
+def month_then_day(reader: Reader) -> Period | None:
+    """next month on the 20th"""
+    month = relative.calendar_step(reader)
+    reader.take("on")
+    day = ordinal(reader) if month and reader.take("the") else None
+    return _in_month(month, day) if reader.ends_clause() else None
+
+
+def _in_month(month: Period | None, day: int | None) -> Period | None:
     if not day or month is None or month.precision != "month":
         return None
     found = date_if_real(month.start.year, month.start.month, day)
-    return found and replace(found, floating=month.floating)
+    return replace(found, floating=month.floating) if found else None
 
 
 def weekday_in_week(reader: Reader) -> Period | None:
@@ -131,73 +125,91 @@ def weekday_in_week(reader: Reader) -> Period | None:
 
 
 def weekday_and_date(reader: Reader) -> Period | None:
-    """Tuesday, 4 March; Friday the 13th; tomorrow (Friday)"""
-    which = dates.modifier(reader)
+    """Tuesday, 4 March; tomorrow (4 March)"""
+    dates.modifier(reader)
     weekday = relative.weekday_name(reader, certain=True)
     if weekday is None and not reader.take_any(lexicon.DAYS_FROM_TODAY):
         return None
     reader.take_any(lexicon.DAY_PARTS)
     opened = reader.take(",", "-", "(")
     start = reader.position
-    found = reader.longest(dates.DATES)
-    if found is None and weekday is not None:
-        article = reader.take("the")
-        day = day_number(reader) if article or not opened else ordinal(reader)
-        if day is None or not dates.ends_clause(reader) or reader.peek() in ("-", "to"):
-            return None
-        months = [calendar_unit("month", reader.now, step).start for step in range(-2, 3)]
-        days = [found for month in months if (found := date_if_real(month.year, month.month, day))]
-        found = reader.choose(
-            [day for day in days if day.start.weekday() == weekday] or days,
-            which if which != "this" else None,
-        )
-    elif found and found.floating and weekday not in (None, found.start.weekday()):
+    found = _plain_day(reader)
+    if found and found.floating and weekday not in (None, found.start.weekday()):
         # The weekday tells which year is meant.
-        end = reader.position
         for direction in ("past", "future"):
             reader.position = start
-            other = reader.seen_from(reader.now, direction, lambda r: r.longest(dates.DATES))
+            other = reader.seen_from(reader.now, direction, _plain_day)
             found = other if other and other.start.weekday() == weekday else found
-        reader.position = end
+    if found and reader.peek(-1) in lexicon.DAYS_FROM_TODAY and found.start.weekday() != weekday:
+        return None
     if opened == "(":
         reader.take(")")
     return found
 
 
-def offset(reader: Reader) -> Period | None:
-    """two weeks from Friday, the day before yesterday, the Monday after Easter"""
-    length = reader.attempt(duration)
-    weekday = None
-    if length is None:
-        reader.take("the")
-        weekday = reader.look_up(lexicon.WEEKDAYS)
-        unit = "" if weekday is not None else reader.take("day", "night", "week", "weekend", "month", "year")
-        if weekday is None and not unit:
-            return None
-        length = Duration.of(1, lexicon.UNITS.get(unit, "week"))
-        weekday = 5 if unit == "weekend" else weekday
-        side = reader.take("after", "before")
-    else:
-        unit = ""
-        side = reader.take("after", "before", "from", "ago") or (
-            "before" if reader.take_all("prior", "to") else ""
-        )
-        if not side and reader.peek(-1) == "week" and reader.peek(-2) == "a":
-            side = reader.take("on")
-    if not side:
+def weekday_and_day(reader: Reader) -> Period | None:
+    """Friday the 13th, Monday 24"""
+    which = dates.modifier(reader)
+    weekday = relative.weekday_name(reader, certain=True)
+    if weekday is None:
         return None
-    origin = reader.attempt(relative.named_day if side == "ago" else period)
-    if origin is None or (side == "from" and reader.peek() in ("to", "until", "through")):
+    comma, article = reader.take(","), reader.take("the")
+    is_ordinal = (day := reader.attempt(ordinal)) is not None
+    if day is None and (article or not comma):
+        day = day_number(reader)
+    if day is None or not reader.ends_clause() or reader.peek() in ("-", "to"):
+        return None
+    months = [calendar_unit("month", reader.now, step) for step in range(-3, 4)]
+    days = [found for month in months if (found := _in_month(month, day))]
+    agreeing = [found for found in days if found.start.weekday() == weekday]
+    return reader.choose(agreeing or (days if is_ordinal else []), which)
+
+
+def offset(reader: Reader) -> Period | None:
+    """two weeks from Friday, the day before yesterday, a week on Monday, a year ago today"""
+    is_a_week = (reader.peek(), reader.peek(1), reader.peek(2)) == ("a", "week", "on")
+    length = reader.attempt(duration)
+    if length:
+        side = reader.take("after", "before", "from", "ago", "on" if is_a_week else "from")
+        side = side or ("before" if reader.take_all("prior", "to") else "")
+    else:
+        reader.take("the")
+        unit = reader.take("day", "night", "week", "month", "year")
+        length = Duration.of(1, lexicon.UNITS[unit]) if unit else None
+        side = reader.take("after", "before")
+    if not (length and side):
+        return None
+    origin = relative.named_day(reader) if side == "ago" else period(reader)
+    # "three days from Monday to Wednesday" is a range.
+    if origin is None or (
+        side == "from" and reader.peek() in ("to", "until", "through") and reader.peek(1) in lexicon.TRIGGERS
+    ):
         return None
     sign = -1 if side in ("before", "ago") else 1
-    if sign > 0 and origin.precision in ("day", "week") and origin.end - origin.start > DAY:
-        origin = day_of(origin.end - DAY, origin.precision)
-    if weekday is not None:
-        day = origin.start + sign * ((sign * (weekday - origin.start.weekday()) - 1) % 7 + 1) * DAY
-        return Period(day, day + (2 if unit == "weekend" else 1) * DAY, "day", origin.floating)
-    found = relative.shifted(origin, length, sign)
-    exact = origin.precision == "day" and not length.months and found.precision != "time"
-    return replace(found, floating=origin.floating, precision="day" if exact else found.precision)
+    if length.precision == "time":
+        is_exact = origin.precision == "time"
+        return minute_of(length.shift(origin.start, sign)) if is_exact else None
+    day = length.shift(origin.start if sign < 0 or origin.precision == "time" else origin.end - DAY, sign)
+    return replace(day_of(day, "day" if origin.is_day else length.precision), floating=origin.floating)
+
+
+def weekday_offset(reader: Reader) -> Period | None:
+    """the Monday after Easter, the weekend before Christmas"""
+    reader.take("the")
+    length = 2 if reader.take("weekend") else 1
+    weekday = 5 if length == 2 else reader.look_up(lexicon.WEEKDAYS)
+    side = reader.take("after", "before")
+    if weekday is None or not side:
+        return None
+    sign = 1 if side == "after" else -1
+    if length == 1 and reader.peek(1) not in lexicon.TRIGGERS and reader.take("next" if sign > 0 else "last"):
+        monday = calendar_unit("week", reader.now, 2 * sign).start
+        return day_of(monday + weekday * DAY)
+    origin = period(reader)
+    if origin is None or not origin.is_day:
+        return None
+    day = origin.start + sign * ((sign * (weekday - origin.start.weekday()) - 1) % 7 + 1) * DAY
+    return Period(day, day + length * DAY, "day", origin.floating)
 
 
 def same_time(reader: Reader) -> Period | None:
@@ -216,7 +228,7 @@ def week_of(reader: Reader) -> Period | None:
     """the week of 3 March"""
     reader.take("the")
     unit = reader.take("week", "weekend")
-    day = reader.attempt(period) if unit and reader.take("of") else None
+    day = period(reader) if unit and reader.take("of") else None
     return (
         replace(calendar_unit(unit, day.start), floating=day.floating)
         if day and day.precision == "day"
@@ -224,56 +236,58 @@ def week_of(reader: Reader) -> Period | None:
     )
 
 
-def _clock(reader: Reader, evening: bool) -> tuple[timedelta, str] | None:
-    """at 5pm, 17:30, at noon. Gives the time since midnight, and any offset from UTC."""
-    reader.take(",")
-    reader.take("at", "@", "around", "by")
-    led = reader.peek(-1) in ("at", "@")
-    if word := reader.take("noon", "midday", "midnight"):
-        return timedelta(hours=23, minutes=59) if word == "midnight" else timedelta(hours=12), ""
-    found = reader.match(_CLOCK)
-    if found is None:
-        return None
-    hour, half = int(found[1]), (found[4] or "").lower()
-    plain = not (half or found[2] or reader.take("o'clock"))
-    if (plain and not (led and dates.ends_clause(reader))) or (half and not 1 <= hour <= 12):
-        return None
-    if half:
-        hour = hour % 12 + 12 * (half == "p")
-    elif hour < 12 and found[1][0] != "0" and (evening or (hour < 7 and reader.peek(-3) != "morning")):
-        hour += 12
-    return timedelta(hours=hour, minutes=int(found[2] or 0), seconds=int(found[3] or 0)), found[5] or ""
-
-
-def _at_clock(reader: Reader, day: Period, clock: tuple[timedelta, str]) -> Period:
-    moment, zone = day.start + clock[0], clock[1].upper()
-    if zone:
-        moment = reader.local(moment, zone)
-    return replace(minute_of(moment), floating=day.floating)
-
-
 def clock_first(reader: Reader) -> Period | None:
     """5pm tomorrow, the morning of 3 March"""
     if reader.take("the"):
-        return reader.attempt(period) if reader.take_any(lexicon.DAY_PARTS) and reader.take("of") else None
-    start = reader.position
-    if not reader.peek()[:1].isdigit() and reader.peek() not in ("noon", "midday", "midnight"):
-        return None
-    if _clock(reader, evening=False) is None:
+        return period(reader) if reader.take_any(lexicon.DAY_PARTS) and reader.take("of") else None
+    is_clock = reader.peek().isdigit() or reader.peek() in ("noon", "midday", "midnight")
+    time = clock(reader) if is_clock else None
+    if time is None:
         return None
     reader.take("on")
-    day = reader.attempt(period)
-    if day is None or day.precision != "day":
+    day = period(reader)
+    return at_clock(reader, day, time, reader.peek(-1)) if day and day.is_day else None
+
+
+def closing(reader: Reader) -> Period | None:
+    """by EOD, by end of day Friday, by EOM"""
+    if reader.peek(-1) not in ("by", "before", "until", "till", "due"):
         return None
-    end, evening = reader.position, _is_evening(reader)
-    reader.position = start
-    clock = _clock(reader, evening)
-    reader.position = end
-    return _at_clock(reader, day, clock) if clock else None
+    reader.take("the")
+    if reader.take_all("end", "of", "day") or reader.take_all("end", "of", "the", "day"):
+        unit: str | None = "day"
+    else:
+        unit = reader.look_up(lexicon.ENDS)
+    if unit == "day":
+        return period(reader) or day_of(reader.now)
+    return third_of(calendar_unit(unit, reader.now), 2) if unit else None
 
 
-def _is_evening(reader: Reader) -> bool:
-    return reader.peek(-1) in ("tonight", "night", "evening", "afternoon")
+def year_then_date(reader: Reader) -> Period | None:
+    """last year in March, in 2019 on 3 March"""
+    year = reader.longest((dates.year, relative.calendar_step, relative.ago))
+    if year is None or year.precision != "year":
+        return None
+    reader.take(",")
+    if not reader.take("in", "on", "at", "around"):
+        return None
+    found = reader.seen_from(calendar_unit("year", year.start).start, "future", period)
+    is_yearly = reader.peek(-1) not in lexicon.WEEKDAYS
+    return replace(found, floating=False) if found and found.floating and is_yearly else None
+
+
+def day_then_weekday(reader: Reader) -> Period | None:
+    """tomorrow, Thursday; 4 March (Tuesday)"""
+    day = reader.recall(_plain_day)
+    if day is None:
+        return None
+    opened = reader.take(",", "(")
+    agrees = relative.weekday_name(reader, certain=bool(opened == "(")) == day.start.weekday()
+    return day if agrees and (opened != "(" or reader.take(")")) else None
+
+
+def _plain_day(reader: Reader) -> Period | None:
+    return reader.longest((relative.named_day, *dates.DATES))
 
 
 _RULES = (
@@ -282,22 +296,38 @@ _RULES = (
     part,
     nth_of,
     day_in_month,
+    month_then_day,
     weekday_in_week,
     weekday_and_date,
     offset,
+    weekday_offset,
     same_time,
     week_of,
+    closing,
+    year_then_date,
+    day_then_weekday,
+    weekday_and_day,
     clock_first,
 )
 
 
 def period(reader: Reader) -> Period | None:
-    """Any phrase that names a time, with the hour if one follows a day."""
+    """Any phrase that names a time, with the hour if one follows a day. If it fails, it reads nothing."""
+    word = reader.peek()
+    return (
+        reader.recall(_period)
+        if word in lexicon.TRIGGERS or word in lexicon.OPENERS or word.isdigit()
+        else None
+    )
+
+
+def _period(reader: Reader) -> Period | None:
     found = reader.longest(_RULES)
-    if found is None or found.precision != "day" or found.end - found.start != DAY:
+    if found is None or not found.is_day:
         return found
-    if not reader.take_any(lexicon.DAY_PARTS) and reader.peek(2) in lexicon.DAY_PARTS:
-        reader.position += reader.take_all("in", "the")
-    evening = _is_evening(reader)
-    clock = reader.attempt(lambda r: _clock(r, evening))
-    return _at_clock(reader, found, clock) if clock else found
+    if reader.peek(2) in lexicon.DAY_PARTS:
+        reader.take_all("in", "the")
+    reader.take_any(lexicon.DAY_PARTS)
+    day_part = reader.peek(-1)
+    time = reader.attempt(clock)
+    return at_clock(reader, found, time, day_part) if time else found

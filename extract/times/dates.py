@@ -32,12 +32,7 @@ def modifier(reader: Reader) -> str | None:
     return found
 
 
-def ends_clause(reader: Reader) -> bool:
-    """Whether the word just read cannot be describing, or acting on, the next one."""
-    return not reader.peek().isalpha() or reader.peek() in lexicon.FUNCTION_WORDS
-
-
-def _stated_year(reader: Reader) -> int | None:
+def stated_year(reader: Reader) -> int | None:
     """, 2019; of last year"""
     reader.take(*_SEPARATORS)
     reader.take("of", "in")
@@ -49,19 +44,23 @@ def _stated_year(reader: Reader) -> int | None:
 
 
 def _short_year(reader: Reader) -> int | None:
-    """The year of "3-Mar-21" or "3 March of 98"."""
-    marked = (reader.touches() and (reader.take("-", "/") or reader.peek().isdigit())) or reader.take("of")
-    if not marked:
+    """The year of "3-Mar-21", "3Mar21", "3 March of 98" or "3 March 98"."""
+    separator = reader.peek()
+    # In "March 3-21" the dash comes only once, and makes a range.
+    if separator in ("-", "/") and separator in (reader.peek(-2), reader.peek(-3)):
+        marked = bool(reader.take(separator))
+    else:
+        marked = (reader.touches() and separator.isdigit()) or bool(reader.take("of"))
         reader.take(",")
     short = whole_digits(reader, 2, 2)
-    if short is None or not ends_clause(reader) or not (marked or short > 31 or not reader.peek().isalnum()):
+    if short is None or not reader.ends_clause() or not (marked or short > 31 or not reader.peek().isalnum()):
         return None
     return in_century(short, reader.now.year)
 
 
 def _yearly(reader: Reader, in_year: Callable[[int], Period | None], which: str | None) -> Period | None:
     """Settle something that comes round every year, by the year that follows it or else by nearness."""
-    if year := reader.attempt(_stated_year):
+    if year := reader.attempt(stated_year):
         return in_year(year)
     # Four years each way reach a 29 February.
     return reader.choose(map(in_year, range(reader.now.year - 4, reader.now.year + 5)), which)
@@ -90,31 +89,36 @@ def _day_then_month(reader: Reader) -> tuple[int, int] | None:
     day = day_number(reader)
     if day is None:
         return None
-    _ = reader.take_all("day", "of") or reader.take("of", "-", "/", ".")
+    if not reader.take_all("day", "of"):
+        reader.take("of", "-", "/", ".")
     month = _month(reader)
     return (month, day) if month else None
 
 
 def named_date(reader: Reader) -> Period | None:
     """March 3rd, the third of March 2021, 3-Mar-21, next 3 March"""
-    led = reader.peek(-1) in lexicon.LEADS or reader.peek(-1) in lexicon.WEEKDAYS
+    before = reader.peek(-1)
     reader.take("the")
     which = modifier(reader)
     first = reader.position
-    day_first = reader.peek() not in lexicon.MONTHS
-    found = _day_then_month(reader) if day_first else _month_then_day(reader)
+    found = _month_then_day(reader) if reader.peek() in lexicon.MONTHS else _day_then_month(reader)
     if found is None:
         return None
     month, day = found
-    typed = {reader.written(index - reader.position) for index in range(first, reader.position)}
-    in_words = not any(word.isdigit() for word in typed)
-    if year := reader.attempt(_stated_year) or (not in_words and reader.attempt(_short_year)):
+    typed = [reader.written(back) for back in range(first - reader.position, 0)]
+    in_digits = any(word.isdigit() for word in typed)
+    if year := reader.attempt(stated_year) or (in_digits and reader.attempt(_short_year)):
         return date_if_real(year, month, day)
-    # "you may first ask", "the second may fail", "we gave April one"
-    doubtful = typed & lexicon.VERBS or (in_words and reader.peek(-1) in ("one", "two", "three"))
-    if doubtful and "of" not in typed and not ((led or not in_words) and ends_clause(reader)):
-        if in_words or (day_first and reader.peek(-2 - bool(typed & {"st", "nd", "rd", "th"}) - 1) != "on"):
-            return None
+    if in_digits:
+        # "room 2 may be free"
+        doubtful = typed[-1] in lexicon.VERBS and before != "on" and not reader.ends_clause()
+    else:
+        # "you may first ask", "the second may fail", "we gave April one"
+        is_led = before in lexicon.LEADS or before in lexicon.WEEKDAYS
+        is_ordinary = typed[-1] == "one" or not lexicon.VERBS.isdisjoint(typed) or typed[0] == "May"
+        doubtful = is_ordinary and not (is_led and (reader.ends_clause() or typed[0].istitle()))
+    if doubtful and "of" not in typed:
+        return None
     return _yearly(reader, lambda year: date_if_real(year, month, day), which)
 
 
@@ -139,38 +143,35 @@ def year_between_date(reader: Reader) -> Period | None:
     return date_if_real(year, month, day) if month and day else None
 
 
+def compact_date(reader: Reader) -> Period | None:
+    """on 20210314"""
+    found = reader.match(_COMPACT) if reader.peek(-1) in ("on", "since", "until", "date") else None
+    return date_if_real(*map(int, found.groups())) if found else None
+
+
 def numeric_date(reader: Reader) -> Period | None:
     """2021-03-14, 3/14/21, 14.03.2021"""
-    before = reader.peek(-1)
-    if found := reader.match(_COMPACT):
-        return date_if_real(*map(int, found.groups())) if before in ("on", "since", "until", "date") else None
+    is_led = reader.peek(-1) in ("on", "since", "until", "by", "due") or reader.peek(-1) in lexicon.WEEKDAYS
     found = reader.match(_THREE_NUMBERS)
     if found is None:
         return None
     first, separator, second, other_separator, third = found.groups()
-    padded = len(second) == 2 and min(len(first), len(third)) == 2
-    if not separator.strip(", ") and not (padded and 4 in (len(first), len(third))):
+    if separator not in (other_separator, "/"):
         return None
-    if separator != other_separator and separator != "/":
+    is_padded = min(len(first), len(second), len(third)) == 2
+    has_full_year = 4 in (len(first), len(third))
+    # With spaces the numbers may be a list, and with dots a version.
+    if not separator.strip(", ") and not (is_padded and has_full_year):
         return None
-    if len(first) == 4:
-        if (
-            len(third) > 2
-            or not 1000 <= int(first) < 2200
-            or (separator == "." and not padded and before != "on")
-        ):
-            return None
-        year, a, b = int(first), int(second), int(third)
-        return date_if_real(year, a, b) or (date_if_real(year, b, a) if separator == "/" else None)
-    # With a short year, dots are more often a version.
-    if (
-        len(first) == 3
-        or len(third) == 1
-        or (len(third) == 2 and "." in separator and not (padded and before in lexicon.LEADS))
-    ):
+    if "." in separator and not (len(third) == 4 or is_padded + has_full_year + is_led >= 2):
         return None
-    year = int(third) if len(third) == 4 else in_century(int(third), reader.now.year)
-    month, day = (int(second), int(first)) if "." in separator else (int(first), int(second))
+    if len(first) == 4 and len(third) <= 2:
+        year, month, day = int(first), int(second), int(third)
+    elif len(first) <= 2 and len(third) >= 2:
+        year = int(third) if has_full_year else in_century(int(third), reader.now.year)
+        month, day = (int(second), int(first)) if "." in separator else (int(first), int(second))
+    else:
+        return None
     return (date_if_real(year, month, day) or date_if_real(year, day, month)) if 1000 <= year < 2200 else None
 
 
@@ -183,7 +184,7 @@ def numeric_day(reader: Reader) -> Period | None:
     a, b = int(found[1]), int(found[2])
     fraction = a < b <= 10 and len(found[1]) == 1 and found[2][0] != "0"
     leads = ("on", "since", "until", "till", "due") + (() if fraction else ("by", "from", "before", "after"))
-    if (before not in leads and before not in lexicon.WEEKDAYS) or (fraction and not ends_clause(reader)):
+    if (before not in leads and before not in lexicon.WEEKDAYS) or (fraction and not reader.ends_clause()):
         return None
     month, day = (a, b) if a <= 12 else (b, a)
     return _yearly(reader, lambda year: date_if_real(year, month, day), None)
@@ -203,7 +204,7 @@ def day_of_month(reader: Reader) -> Period | None:
         return None
     in_words = not reader.peek().isdigit()
     day = ordinal(reader)
-    if day is None or not ends_clause(reader) or reader.peek() == "-" or (in_words and day < 4):
+    if day is None or not reader.ends_clause() or reader.peek() == "-" or (in_words and day < 4):
         return None
     months = (calendar_unit("month", reader.now, step).start for step in range(-2, 3))
     return reader.choose(date_if_real(month.year, month.month, day) for month in months)
@@ -217,15 +218,15 @@ def named_month(reader: Reader) -> Period | None:
     month = _month(reader)
     if month is None:
         return None
-    if year := reader.attempt(_stated_year):
+    if year := reader.attempt(stated_year):
         return months_from(year, month, 1, "month")
     if word in lexicon.NAMES or word not in lexicon.FULL_NAMES:
         if typed.lower() != word:
             return None
         if which:
-            certain = typed.istitle() or word not in lexicon.VERBS or ends_clause(reader)
+            certain = typed.istitle() or word not in lexicon.VERBS or reader.ends_clause()
         elif before in lexicon.STRONG_LEADS or before == "-":
-            certain = typed.istitle() or word != "may" or before == "in" or ends_clause(reader)
+            certain = typed.istitle() or word != "may" or before == "in" or reader.ends_clause()
         else:
             certain = before in lexicon.LEADS - {"and", "at", "on"} and typed.istitle() and word != "jan"
         if not certain:
@@ -245,7 +246,7 @@ def season(reader: Reader) -> Period | None:
     if period and period.floating:
         # With no tense, "I swim in the summer" is a habit.
         led = before in lexicon.STRONG_LEADS or (article and before in ("over", "for", "by", "of"))
-        if not (led and ends_clause(reader) and reader.direction):
+        if not (led and reader.ends_clause() and reader.direction):
             return None
     return period
 
@@ -268,14 +269,14 @@ def year(reader: Reader) -> Period | None:
     """in 2019"""
     before = "in" if reader.take_all("the", "year") else reader.peek(-1)
     number = year_number(reader)
-    if number is None or before not in lexicon.STRONG_LEADS | {"from", "by", "of", "-"}:
+    if number is None or before not in lexicon.STRONG_LEADS | {"from", "by", "of", "end", "-"}:
         return None
     if before == "-" and reader.peek(-3) not in ("mid", "early", "late"):
         return None
     if number < (1500 if before in ("in", "since", "circa") else 1900) or number > 2100:
         return None
     # A round number is an amount unless nothing suggests one: "in 2000 batches", "around 1900".
-    if number % 100 == 0 and not (ends_clause(reader) and before not in ("around", "of")):
+    if number % 100 == 0 and not (reader.ends_clause() and before not in ("around", "of")):
         return None
     return months_from(number, 1, 12, "year")
 
@@ -303,14 +304,14 @@ def holiday(reader: Reader) -> Period | None:
         if name in lexicon.HOLIDAYS:
             found, end = lexicon.HOLIDAYS[name], reader.position
         reader.take(".", "'", "’")
-    if found is None:
+    if found is None or before in lexicon.OTHER_CALENDARS:
         return None
     reader.position = end
     if reader.peek() in ("'", "’") and reader.peek(1) == "day":
         reader.position += 1
     reader.take("day")
     # "Christmas lights" is not a time, and "on Christmas morning" is.
-    alone = ends_clause(reader) or reader.peek() in lexicon.DAY_PARTS or reader.peek() == "weekend"
+    alone = reader.ends_clause() or reader.peek() in lexicon.DAY_PARTS or reader.peek() == "weekend"
     named_as_day = reader.peek(-1) in ("day", "eve")
     period = _yearly(reader, partial(holiday_in, found), which)
     if period and period.floating and not (alone and (before in lexicon.LEADS or named_as_day)):
@@ -323,5 +324,13 @@ def holiday(reader: Reader) -> Period | None:
     return period
 
 
-DATES = (named_date, year_first_date, year_between_date, numeric_date, numeric_day, day_of_month)
+DATES = (
+    named_date,
+    year_first_date,
+    year_between_date,
+    compact_date,
+    numeric_date,
+    numeric_day,
+    day_of_month,
+)
 RULES = (*DATES, holiday, numeric_month, named_month, season, quarter, year, decade)

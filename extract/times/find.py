@@ -1,7 +1,7 @@
 """Scan a text for time phrases."""
 
 import re
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,7 +12,11 @@ from .phrases import Phrase, Relation, is_schedule, phrase
 from .reader import Direction, Reader
 
 _WORD = re.compile(r"[a-z]+")
-_NUMBER_IN_A_DATE = re.compile(r"[0-9](?:[0-9]{3}|[-/.\\ ]+[0-9]|st|nd|rd|th|0'?s)|q[1-4]|['’‘][0-9]")
+_NUMBER_IN_A_DATE = re.compile(
+    r"""(?=[0-9])(?:(?:1[0-9]|2[01])[0-9]{2}|[0-9]{1,2}(?:/[0-9]|st|nd|rd|th|['’]?s|(?:[ ]?[-./\\][ ]?[0-9]{1,2}){2})
+    |[0-9]{2},?[ ][0-9]{2},?[ ][0-9]{4}|(?<=[q'’‘])[0-9])""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _LEAD_IN = 8
 """The most words that a phrase has before its first trigger."""
 _GLUED_BEFORE = re.compile(r"(?:[\w$€£¥#@=\\]|[\w/][/.:]|\w-)\Z")
@@ -51,13 +55,13 @@ def find_times(text: str, at: datetime, *, direction: Direction | None = None) -
         return []
     reader = Reader(text, at if at.utcoffset() is not None else at.replace(tzinfo=UTC), direction)
     spans = []
-    for start in _possible_starts(reader.words):
+    for start in _possible_starts(reader):
         if start < reader.position:
             continue
-        reader.origin = reader.position = start
+        reader.begin(start)
         try:
             found = phrase(reader)
-            if found and _stands_alone(reader) and not is_schedule(reader, found):
+            if found and _is_in_range(found) and _stands_alone(reader) and not is_schedule(reader, found):
                 spans.append(_span(reader, found))
         except (OverflowError, ValueError):
             # The phrase counts beyond the calendar's years 1 to 9999.
@@ -65,25 +69,34 @@ def find_times(text: str, at: datetime, *, direction: Direction | None = None) -
     return spans
 
 
-def _possible_starts(words: list[str]) -> list[int]:
+def _possible_starts(reader: Reader) -> list[int]:
+    """The words that can open a phrase and have a trigger soon after them."""
     starts = []
     reach = 0
-    for index in reversed(range(len(words))):
-        word = words[index]
-        trigger = word in lexicon.TRIGGERS or word.isdigit()
-        reach = _LEAD_IN if trigger else reach - 1
-        if trigger or (reach >= 0 and word in lexicon.OPENERS):
+    for index in reversed(range(len(reader.words))):
+        word = reader.words[index]
+        is_number = word.isdigit()
+        is_trigger = word in lexicon.TRIGGERS
+        if is_number:
+            is_trigger = _NUMBER_IN_A_DATE.match(reader.text, reader.starts[index]) is not None
+        reach = _LEAD_IN if is_trigger else reach - 1
+        if is_trigger or (reach >= 0 and (is_number or word in lexicon.OPENERS)):
             starts.append(index)
     return starts[::-1]
 
 
+def _is_in_range(found: Phrase) -> bool:
+    """A time in the first or last year could not be converted to another zone."""
+    return found[0].start.year > MINYEAR and found[0].end.year < MAXYEAR
+
+
 def _stands_alone(reader: Reader) -> bool:
     """Whether the phrase just read is no part of an id, a path, an address or an amount."""
+    before = [word for word in reader.preceding(2) if word not in (":", ".", "#")]
+    only_numbers = not any(word.isalpha() for word in reader.words[reader.origin : reader.position])
+    if only_numbers and before and before[-1] in lexicon.LABELS:
+        return False
     start, end = reader.starts[reader.origin], reader.ends[reader.position - 1]
-    before = [word for word in reader.words[max(reader.origin - 2, 0) : reader.origin] if word not in ":.#"]
-    if reader.words[reader.origin].isdigit() and before and before[-1] in lexicon.LABELS:
-        if not any(word.isalpha() for word in reader.words[reader.origin : reader.position]):
-            return False
     return not (
         _GLUED_BEFORE.search(reader.text, max(start - 2, 0), start) or _GLUED_AFTER.match(reader.text, end)
     )

@@ -42,6 +42,8 @@ ORDINALS = _numbered(_WORDS["ordinals"].split(), 1) | {"thirtieth": 30}
 DAYS_FROM_TODAY: dict[str, int] = _WORDS["days_from_today"]
 VAGUE_COUNTS: dict[str, int] = _WORDS["vague_counts"]
 SEASONS: dict[str, int] = _WORDS["seasons"]
+ENDS: dict[str, str] = _WORDS["ends"]
+LETTER_UNITS: dict[str, str] = _WORDS["letter_units"]
 MODIFIERS = _by_word(_WORDS["modifiers"])
 UNITS = _by_word(_WORDS["units"])
 RELATIONS = {tuple(lead.split()): name for name, leads in _WORDS["relations"].items() for lead in leads}
@@ -65,13 +67,14 @@ FUNCTION_WORDS = _set("function_words")
 PAST = _set("past")
 FUTURE = _set("future")
 CHANGES = _set("changes")
+OTHER_CALENDARS = _set("other_calendars")
 NOT_PAST = _set("not_past")
 
-_TIME_WORDS = {*MONTHS, *WEEKDAYS, *DAYS_FROM_TODAY, *SEASONS, *UNITS, *DAY_PARTS, *ORDINALS}
+_TIME_WORDS = {*MONTHS, *WEEKDAYS, *DAYS_FROM_TODAY, *SEASONS, *UNITS, *DAY_PARTS, *ORDINALS, *ENDS}
 TRIGGERS = frozenset(
     _TIME_WORDS
-    | {"weekend", "weekends", "nineteen", "twenty", "thousand"}
-    | {f"{name}s" for name in FULL_NAMES}
+    | {"weekend", "weekends", "nineteen", "twenty", "thousand", "ago"}
+    | {f"{name}s" for name in (*FULL_NAMES, *SEASONS)}
     | {max(name, key=len) for name in HOLIDAYS if _TIME_WORDS.isdisjoint(name)}
 )
 """Every time phrase holds a digit or one of these words."""

@@ -134,6 +134,8 @@ def _quantity(reader: Reader) -> Duration | None:
     reader.take("more", "whole", "full", "straight", "calendar")
     word = reader.peek()
     unit = reader.look_up(lexicon.UNITS)
+    if unit is None and reader.touches() and reader.peek(1) == "ago":
+        unit = reader.look_up(lexicon.LETTER_UNITS)
     if number is None or unit is None or (reader.peek() == "-" and reader.touches()):
         return None
     if reader.peek() in ("old", "older", "younger"):
@@ -153,8 +155,8 @@ def _further_quantity(reader: Reader) -> Duration | None:
 def duration(reader: Reader) -> Duration | None:
     """about two years and three months"""
     for _ in range(2):
-        if not reader.take_any(lexicon.ABOUT):
-            _ = reader.take_all("more", "than") or reader.take_all("close", "to")
+        if not (reader.take_any(lexicon.ABOUT) or reader.take_all("more", "than")):
+            reader.take_all("close", "to")
     total = _quantity(reader)
     if total is None:
         return None

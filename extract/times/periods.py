@@ -36,6 +36,10 @@ class Period:
     floating: bool = False
     """One of a series, chosen for being near: "March", but not "March 2021" or "last March"."""
 
+    @property
+    def is_day(self) -> bool:
+        return self.precision == "day" and self.end - self.start == DAY
+
 
 @dataclass(frozen=True, slots=True)
 class Duration:
@@ -47,7 +51,7 @@ class Duration:
     def of(cls, count: float, unit: str) -> "Duration":
         months, fraction = divmod(count * _MONTHS_IN.get(unit, 0), 1)
         rest = timedelta(days=round(30 * fraction), seconds=count * _SECONDS_IN.get(unit, 0))
-        return cls(int(months), rest, _PRECISION[unit])
+        return cls(int(months), rest, "month" if months % 12 and unit == "year" else _PRECISION[unit])
 
     def then(self, finer: "Duration") -> "Duration":
         return Duration(self.months + finer.months, self.rest + finer.rest, finer.precision)
@@ -70,7 +74,7 @@ def day_of(moment: datetime, precision: Precision = "day") -> Period:
 
 
 def minute_of(moment: datetime) -> Period:
-    return Period(moment, moment + timedelta(minutes=1), "time")
+    return Period(moment, (moment + timedelta(minutes=1)).replace(fold=moment.fold), "time")
 
 
 def date_if_real(year: int, month: int, day: int) -> Period | None:

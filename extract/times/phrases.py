@@ -4,9 +4,10 @@ from typing import Literal, cast
 
 from . import lexicon
 from .compounds import period
+from .dates import day_of_month, named_date, stated_year
 from .numbers import day_number, duration, year_number
 from .periods import Period, date_if_real, months_from
-from .reader import Direction, Reader
+from .reader import Reader
 from .relative import stretch, window
 
 Relation = Literal["on", "since", "until", "before", "after", "for"]
@@ -25,33 +26,45 @@ def _preposition(reader: Reader) -> Relation | None:
     return None
 
 
-def single(reader: Reader) -> Phrase | None:
+def prepositional(reader: Reader) -> Phrase | None:
     """since last March"""
-    relation = _preposition(reader) or "on"
-    if reader.peek(-1) in ("since", "until", "till", "from", "by", "in") and reader.peek(1).isdigit():
-        reader.take("around")
-    implied: dict[str, Direction] = {"since": "past", "back": "past", "ever": "past", "until": "future"}
-    direction = implied.get(reader.words[reader.origin])
-    if direction == "future":
-        direction = reader.direction or direction
-    found = reader.seen_from(reader.now, direction or reader.hint, period)
-    if found is None:
+    word = reader.peek()
+    relation = _preposition(reader)
+    if relation is None:
         return None
-    if reader.words[reader.origin] == "from":
+    if reader.peek(1).isdigit():
+        reader.take("around")
+    direction = reader.hint
+    if word in ("since", "ever", "back"):
+        direction = "past"
+    elif relation == "until" or word in ("starting", "beginning"):
+        direction = reader.direction or "future"
+    found = reader.seen_from(reader.now, direction, period)
+    # In "in last night's curry" the preposition belongs to the curry.
+    if found is None or (reader.peek(-1) != reader.written(-1).lower() and not reader.ends_clause()):
+        return None
+    if word == "from":
         # "from 2000 to 2500" is no year, and "the photos from last week" are of that week.
         if reader.peek() in _JOINERS and reader.peek(1).isdigit():
             return None
         if not (reader.take("onwards", "onward") or (not reader.peek(1).isalnum() and reader.take("on"))):
-            relation = "since" if found.start > reader.now else "on"
+            relation = "since" if found.start > reader.now and not reader.is_rescheduled() else "on"
     return found, relation
 
 
 def bare(reader: Reader) -> Phrase | None:
     """yesterday"""
-    if reader.peek(-1) in lexicon.POSSESSIVES and reader.peek() in lexicon.MODIFIERS:
+    before = reader.peek(-1)
+    # "my last year at school"
+    if before in lexicon.POSSESSIVES and reader.peek() in lexicon.MODIFIERS:
         return None
-    found = reader.attempt(period)
-    if found is None or (found.floating and reader.words[reader.origin - 1 : reader.origin] == ["a"]):
+    found = period(reader)
+    # "on a Tuesday", "from 2000 to 2500"
+    if (
+        found is None
+        or (found.floating and before == "a")
+        or (before == "from" and reader.peek(-1).isdigit())
+    ):
         return None
     return found, "on"
 
@@ -65,8 +78,24 @@ def lasting(reader: Reader) -> Phrase | None:
     length = duration(reader)
     if length is None or reader.peek() in ("ago", "trip", "out", "off", "pass"):
         return None
-    so_far = reader.take("now")
-    return stretch(reader, length, 1 if not so_far and reader.direction == "future" else -1), "for"
+    direction = "past" if reader.take("now") else reader.direction
+    # With no tense, "I sleep for eight hours" is a habit.
+    if length.precision == "time" and not direction:
+        return None
+    found = stretch(reader, length, 1 if direction == "future" else -1)
+    return (found, "for") if found else None
+
+
+def so_far(reader: Reader) -> Phrase | None:
+    """I've been here three years now; it's been three years"""
+    is_led = reader.peek(-1) == "been"
+    length = duration(reader) if "been" in reader.preceding(5) else None
+    if length is None or not (
+        reader.take("now") or (is_led and (reader.ends_clause() or reader.peek() == "since"))
+    ):
+        return None
+    found = stretch(reader, length, -1)
+    return (found, "for") if found else None
 
 
 def _any_year(reader: Reader) -> Period | None:
@@ -83,8 +112,8 @@ def _bound(reader: Reader) -> Period | None:
     return reader.choose(months_from(year, month, 1, "month") for year in years) if month else None
 
 
-def _joined(first: Period, last: Period) -> Phrase | None:
-    if last.end <= first.end:
+def _joined(first: Period | None, last: Period | None) -> Phrase | None:
+    if first is None or last is None or last.end <= first.end:
         return None
     precision = min(first.precision, last.precision, key=_FINEST_FIRST.index)
     end = last.start if last.precision == "time" else last.end
@@ -96,9 +125,9 @@ def between(reader: Reader) -> Phrase | None:
     opener = reader.take("from", "between")
     start = reader.position
     first = reader.attempt(_bound)
-    if first is None or not (reader.take("and") if opener == "between" else reader.take(*_JOINERS)):
+    if first is None or not _joins(reader, opener):
         return None
-    if opener == "from" and _is_change(reader):
+    if reader.is_rescheduled():
         return None
     if opener and reader.take("now", "present"):
         return first, "since"
@@ -114,67 +143,62 @@ def between(reader: Reader) -> Phrase | None:
         reader.position = start
         first = reader.seen_from(last.start, "past", _bound)
     reader.position = end
-    return _joined(first, last) if first and last else None
+    return _joined(first, last)
 
 
-def _is_change(reader: Reader) -> bool:
-    """Whether "from Monday to Friday" gives an old time and a new one, as it does after "moved"."""
-    return not lexicon.CHANGES.isdisjoint(reader.words[max(reader.origin - 5, 0) : reader.origin])
-
-
-def days_of_month(reader: Reader) -> Phrase | None:
-    """March 3-5, from the 3rd to the 5th of March"""
+def month_then_days(reader: Reader) -> Phrase | None:
+    """March 3-5, between March 3 and 5, 2021"""
     opener = reader.take("from", "between", "on")
-    joiners = ("and",) if opener == "between" else _JOINERS
-    if opener == "from" and _is_change(reader):
+    first = period(reader) if reader.peek() in lexicon.MONTHS and not reader.is_rescheduled() else None
+    if first is None or not first.is_day or not _joins(reader, opener):
         return None
-    if reader.peek() in lexicon.MONTHS:
-        first = reader.attempt(period)
-        if first is None or first.precision != "day" or not reader.take(*joiners):
-            return None
-        reader.take("the")
-        day = day_number(reader)
-        if day is None or reader.peek() in lexicon.MONTHS:
-            return None
-        if year := reader.attempt(lambda r: year_number(r) if r.take(",") or r.peek().isdigit() else None):
-            first = date_if_real(year, first.start.month, first.start.day)
-        last = first and date_if_real(first.start.year, first.start.month, day)
-    else:
-        reader.take("the")
-        day = day_number(reader)
-        last = reader.attempt(period) if day and reader.take(*joiners) else None
-        if (
-            day is None
-            or last is None
-            or last.precision != "day"
-            or (not opener and reader.peek(-1) in lexicon.DAYS_FROM_TODAY)
-        ):
-            return None
-        first = date_if_real(last.start.year, last.start.month, day)
-    return _joined(first, last) if first and last else None
+    reader.take("the")
+    day = day_number(reader)
+    if day is None or reader.peek() in lexicon.MONTHS:
+        return None
+    year, month = reader.attempt(stated_year) or first.start.year, first.start.month
+    return _joined(date_if_real(year, month, first.start.day), date_if_real(year, month, day))
+
+
+def days_then_month(reader: Reader) -> Phrase | None:
+    """3-5 March, from the 3rd to the 5th of March"""
+    opener = reader.take("from", "between", "on")
+    reader.take("the")
+    day = day_number(reader)
+    if day is None or not _joins(reader, opener) or reader.is_rescheduled():
+        return None
+    last = reader.longest((named_date, day_of_month))
+    return _joined(date_if_real(last.start.year, last.start.month, day), last) if last else None
+
+
+def _joins(reader: Reader, opener: str) -> bool:
+    return bool(reader.take("and") if opener == "between" else reader.take(*_JOINERS))
 
 
 def phrase(reader: Reader) -> Phrase | None:
-    return reader.longest((lasting, single, bare, between, days_of_month))
+    return reader.longest((lasting, so_far, prepositional, bare, between, month_then_days, days_then_month))
 
 
 def is_schedule(reader: Reader, found: Phrase) -> bool:
     """Whether the phrase just read recurs: "every Monday", "for an hour a day", "I work Monday to Friday"."""
     when, relation = found
-    if relation not in ("on", "for") or not (when.floating or when.precision == "time" and relation == "for"):
-        return False
-    if reader.peek() in ("a", "per") and reader.peek(1) in lexicon.UNITS:
+    if (
+        relation == "for"
+        and reader.peek() in ("a", "per", "each", "every")
+        and reader.peek(1) in lexicon.UNITS
+    ):
         return True
-    after = [reader.peek(), reader.peek(1) if reader.peek() == "of" else ""]
-    if not lexicon.RECURRING.isdisjoint(after):
+    if not ((relation == "on" and when.floating) or (relation == "for" and when.precision == "time")):
+        return False
+    if reader.peek(1 if reader.peek() == "of" else 0) in lexicon.RECURRING:
         return True
     words = reader.words[reader.origin : reader.position]
     if sum(word in lexicon.WEEKDAYS for word in words) > 1 and not reader.direction:
         return True
-    for word in reversed(reader.words[max(reader.origin - 6, 0) : reader.origin]):
+    for word in reversed(reader.preceding(6)):
         if word in lexicon.RECURRING:
-            # In "the weekly review is on Friday" the review recurs, and the Friday does not.
             return True
+        # In "the weekly review is on Friday" the review recurs, and the Friday does not.
         if word in (".", "!", "?", ";", "but", "is", "was"):
             break
     return False

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal, TypeVar
 
 from . import lexicon
@@ -16,7 +16,7 @@ T = TypeVar("T")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+(?:['’][^\W\d_]+)?|\S")
 _SENTENCE_ENDS = frozenset(".!?;")
 _CUE_REACH = 25
-_DEEPEST = 12
+_DEEPEST = 20
 
 
 class Reader:
@@ -38,6 +38,11 @@ class Reader:
         self.origin = 0
         """Where the phrase that is being read begins."""
         self._depth = 0
+        self._recalled: dict[object, tuple[Period | None, int]] = {}
+
+    def begin(self, position: int) -> None:
+        self.origin = self.position = position
+        self._recalled.clear()
 
     def peek(self, ahead: int = 0) -> str:
         index = self.position + ahead
@@ -104,6 +109,14 @@ class Reader:
         self.position = end
         return best
 
+    def recall(self, rule: Callable[["Reader"], Period | None]) -> Period | None:
+        """`attempt`, but only once for each place, since many rules begin with the same one."""
+        key = rule, self.position, self.now, self.hint
+        if key not in self._recalled:
+            self._recalled[key] = self.attempt(rule), self.position
+        value, self.position = self._recalled[key]
+        return value
+
     def seen_from(
         self, now: datetime, direction: Direction | None, rule: Callable[["Reader"], T | None]
     ) -> T | None:
@@ -115,6 +128,11 @@ class Reader:
         finally:
             self.now, self.hint = actual
 
+    def after(self, elapsed: timedelta) -> datetime:
+        """The speaker's wall clock once some time has passed, even if the clocks change meanwhile."""
+        moment = self.now.replace(tzinfo=self.zone).astimezone(UTC) + elapsed
+        return moment.astimezone(self.zone).replace(tzinfo=None)
+
     def local(self, moment: datetime, offset: str) -> datetime:
         """The speaker's wall clock, when it is `moment` at an offset such as "Z" or "+02:00"."""
         return datetime.fromisoformat(moment.isoformat() + offset).astimezone(self.zone).replace(tzinfo=None)
@@ -124,15 +142,30 @@ class Reader:
         """The caller's hint, or else the nearest cue of tense in the sentence, looking left first."""
         if self.hint:
             return self.hint
+        if self.is_rescheduled() or self.preceding(1) in (["is"], ["are"]):
+            return "future"
         left = range(self.origin - 1, max(self.origin - _CUE_REACH, 0) - 1, -1)
         right = range(self.position, min(self.position + _CUE_REACH, len(self.words)))
         for side in (left, right):
             for index in side:
                 if self.words[index] in _SENTENCE_ENDS:
                     break
-                if tense := _tense(self.words[index]):
+                if tense := _tense(self.words[index], self.words[index - 1] if index else ""):
                     return tense
         return None
+
+    def is_rescheduled(self) -> bool:
+        """Whether the phrase is the old or the new time in "we moved it from Monday to Friday"."""
+        is_led = self.words[self.origin] == "from" or self.preceding(1) in (["from"], ["to"])
+        return is_led and not lexicon.CHANGES.isdisjoint(self.preceding(8))
+
+    def preceding(self, count: int) -> list[str]:
+        """Up to `count` words before the phrase."""
+        return self.words[max(self.origin - count, 0) : self.origin]
+
+    def ends_clause(self) -> bool:
+        """Whether the word just read cannot be describing, or acting on, the next one."""
+        return not self.peek().isalpha() or self.peek() in lexicon.FUNCTION_WORDS
 
     def choose(self, series: Iterable[Period | None], modifier: str | None = None) -> Period | None:
         """Which of a recurring period, given in time order, the speaker means."""
@@ -157,9 +190,18 @@ class Reader:
         return max(period.start - self.now, self.now - period.end)
 
 
-def _tense(word: str) -> Direction | None:
-    if word in lexicon.FUTURE or word.endswith("'ll"):
+def _tense(word: str, before: str) -> Direction | None:
+    if word in lexicon.FUTURE or word.endswith("'ll") or (before, word) == ("to", "be"):
         return "future"
-    if word in lexicon.PAST or (word.endswith("ed") and len(word) > 3 and word not in lexicon.NOT_PAST):
+    is_regular_past = word.endswith("ed") and len(word) > 3 and word not in lexicon.NOT_PAST
+    if (word in lexicon.PAST or is_regular_past) and before not in (
+        "be",
+        "is",
+        "are",
+        "am",
+        "i'm",
+        "get",
+        "getting",
+    ):
         return "past"
     return None

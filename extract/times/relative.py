@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 from . import lexicon
-from .dates import STEPS, ends_clause, modifier
+from .dates import DATES, STEPS, modifier
 from .numbers import count, duration
-from .periods import DAY, Duration, Period, calendar_unit, day_of, midnight, minute_of
+from .periods import DAY, Duration, Period, calendar_unit, day_of, midnight, minute_of, months_from
 from .reader import Reader
 
-_CALENDAR_UNITS = {word: unit for word, unit in lexicon.UNITS.items() if word in (unit, "wk", "yr")}
-_CALENDAR_UNITS = {w: u for w, u in _CALENDAR_UNITS.items() if u not in ("minute", "hour")} | {
-    "weekend": "weekend"
+_CALENDAR_UNITS = {"wk": "week", "yr": "year"} | {
+    unit: unit for unit in ("day", "week", "weekend", "fortnight", "month", "quarter", "year", "decade")
 }
-_PLURAL_WEEKDAYS = {f"{name}s": n for name, n in lexicon.WEEKDAYS.items() if name in lexicon.FULL_NAMES}
+_COUNTED_WEEKDAYS = {
+    name + s: n for name, n in lexicon.WEEKDAYS.items() if name in lexicon.FULL_NAMES for s in ("", "s")
+}
+_PLURAL_SEASONS = {f"{name}s": month for name, month in lexicon.SEASONS.items()}
 
 
 def named_day(reader: Reader) -> Period | None:
@@ -34,10 +36,11 @@ def calendar_step(reader: Reader) -> Period | None:
     unit = reader.look_up(_CALENDAR_UNITS)
     if which is None or unit is None or (article and reader.peek() == "of"):
         return None
-    if unit == "day" and word in ("last", "next") and not article:
+    # "the last day" and "next day delivery"
+    if unit == "day" and (word == "last" or not (article or reader.ends_clause())):
         return None
     # In a story, "the next day" counts from some other day.
-    if (word == "same" or (article and which == "next")) and reader.direction == "past":
+    if article and which == "next" and reader.direction == "past":
         return None
     steps = STEPS[which]
     if unit == "weekend":
@@ -74,28 +77,28 @@ def two_steps(reader: Reader) -> Period | None:
 
 
 def weekday_name(reader: Reader, *, certain: bool = False) -> int | None:
-    """Friday, Fri."""
-    word, typed = reader.peek(), reader.written()
-    led = reader.peek(-1) in lexicon.LEADS or reader.peek(-1) in lexicon.MODIFIERS
+    """Friday, Fri. Unless the caller is `certain`, "sat" and "sun" need the words around them to agree."""
+    word, typed, before = reader.peek(), reader.written(), reader.peek(-1)
     number = reader.look_up(lexicon.WEEKDAYS)
     if number is None or word in lexicon.FULL_NAMES:
         return number
-    if word in lexicon.VERBS and not certain:
-        alone = ends_clause(reader) or reader.peek() in lexicon.DAY_PARTS
-        if (
-            not (led and alone)
-            or typed.isupper()
-            or (typed.islower() and reader.peek(-2) in ("and", "to", "was", "is", "of"))
-        ):
-            return None
     if certain:
         reader.take(".")
+    elif word in lexicon.VERBS:
+        leads = lexicon.LEADS if typed.istitle() else ("on", "until", "till", "by", "since")
+        is_led = before in leads or before in lexicon.MODIFIERS
+        if typed.isupper() or not (is_led and (reader.ends_clause() or reader.peek() in lexicon.DAY_PARTS)):
+            return None
+        # "when I last sat in it"
+        if reader.peek(-3) in ("i", "we", "you", "he", "she", "they"):
+            return None
     return number
 
 
 def weekday(reader: Reader) -> Period | None:
     """on Friday, last Friday, this coming Friday"""
-    reader.take("the") if reader.peek(1) in lexicon.MODIFIERS else None
+    if reader.peek(1) in lexicon.MODIFIERS:
+        reader.take("the")
     which = modifier(reader)
     number = weekday_name(reader)
     if number is None:
@@ -112,18 +115,18 @@ def weekday(reader: Reader) -> Period | None:
     if which in ("past", "coming"):
         return day_of(previous if which == "past" else coming)
     direction = reader.direction
-    if this_week == today and (which or not direction):
+    if this_week == today and (which or not direction or reader.preceding(1) == ["is"]):
         day = today
     else:
         day = previous if direction == "past" else coming
     return replace(day_of(day), floating=which is None)
 
 
-def shifted(origin: Period, length: Duration, sign: int) -> Period:
+def _from_now(reader: Reader, length: Duration, sign: int) -> Period:
     """The day, or minute, that lies a duration away. It is only as precise as the duration's unit."""
-    if length.precision == "time":
-        return minute_of(length.shift(origin.start, sign))
-    return day_of(length.shift(origin.start, sign), length.precision)
+    if length.precision == "time" and not length.months:
+        return minute_of(reader.after(sign * length.rest))
+    return day_of(length.shift(reader.now, sign), length.precision)
 
 
 def _sign(reader: Reader) -> int | None:
@@ -141,85 +144,116 @@ def ago(reader: Reader) -> Period | None:
     """three weeks ago, a year from now"""
     length = duration(reader)
     sign = length and _sign(reader)
-    return shifted(minute_of(reader.now), length, sign) if length and sign else None
+    return _from_now(reader, length, sign) if length and sign else None
 
 
 def from_now(reader: Reader) -> Period | None:
     """in two weeks, in a month's time"""
-    if reader.peek(-1) != "in" or not (length := duration(reader)):
+    is_rate = reader.peek(-2) in ("times", "once", "twice")
+    if reader.peek(-1) != "in" or is_rate or not (length := duration(reader)):
         return None
     if reader.peek(1) == "time":
         reader.take("'", "’")
     if not reader.take("time"):
-        # "I read it in two days" and "I can run it in 25 minutes" say how long it takes.
+        # "I wrote it in two days" and "I can run it in 25 minutes" say how long it takes.
         direction = reader.direction
         if direction == "past" or (length.precision == "time" and not direction):
             return None
-        if reader.peek(-2) == "a" and not direction and reader.peek(-4) in ("times", "once", "twice", "do"):
-            return None
-    return shifted(minute_of(reader.now), length, 1)
+    return _from_now(reader, length, 1)
 
 
 def counted_days(reader: Reader) -> Period | None:
-    """two Fridays ago, three weekends from now, five working days from now, two summers ago"""
-    within = reader.peek(-1) == "in"
+    """two Fridays ago, three weekends from now, five working days from tomorrow"""
+    is_led = reader.peek(-1) == "in"
     number = count(reader)
     if number is None or not 1 <= number <= 400:
         return None
     length, weekdays = 1, {0, 1, 2, 3, 4}
-    if (
-        one := reader.look_up(_PLURAL_WEEKDAYS)
-        if reader.peek() in _PLURAL_WEEKDAYS
-        else reader.look_up(lexicon.WEEKDAYS)
-    ) is not None:
+    if (one := reader.look_up(_COUNTED_WEEKDAYS)) is not None:
         weekdays = {one}
     elif reader.take("weekends", "weekend"):
         length, weekdays = 2, {5}
     elif not (reader.take("business", "working", "work") and reader.take("days", "day")):
         return None
-    sign = _sign(reader) or (1 if within and len(weekdays) > 1 else None)
-    if sign is None:
-        return None
     day = midnight(reader.now) - (length == 2 and reader.now.weekday() == 6) * DAY
+    sign = _sign(reader)
+    if sign is None and (side := reader.take("from", "after", "before")):
+        origin = reader.longest((named_day, weekday, *DATES))
+        if origin is None:
+            return None
+        day, sign = origin.start, -1 if side == "before" else 1
+    if sign is None and not (is_led and len(weekdays) > 1):
+        return None
+    step = (sign or 1) * DAY
     for _ in range(int(number)):
-        day += sign * DAY
+        day += step
         while day.weekday() not in weekdays:
-            day += sign * DAY
+            day += step
     return Period(day, day + length * DAY, "day")
 
 
+def seasons_ago(reader: Reader) -> Period | None:
+    """two summers ago"""
+    number = count(reader)
+    month = reader.look_up(_PLURAL_SEASONS)
+    if not (number and month and reader.take("ago")):
+        return None
+    years = range(reader.now.year - 2, reader.now.year + 1)
+    last = reader.choose((months_from(year, month, 3, "season") for year in years), "last")
+    return months_from(last.start.year + 1 - int(number), month, 3, "season") if last else None
+
+
+def within(reader: Reader) -> Period | None:
+    """within a week, in less than a month"""
+    is_led = reader.peek(-1) == "in" and (reader.take_all("less", "than") or reader.take("under"))
+    length = duration(reader) if is_led or reader.take("within") else None
+    if length is None or reader.peek() == "of" or reader.direction == "past":
+        return None
+    return stretch(reader, length, 1)
+
+
 def window(reader: Reader) -> Period | None:
-    """the past three months, the next few days, within a week"""
-    if reader.take("within") and (length := reader.attempt(duration)):
-        if reader.peek() == "of" or reader.direction == "past":
-            return None
-        return stretch(reader, length, 1)
+    """the past three months, the next few days"""
+    before = reader.peek(-1)
     article = reader.take("the", "these")
     word = reader.peek()
     which = modifier(reader)
-    if which in (None, "this"):
+    # "the trip will last three days"
+    if (
+        which is None
+        or which == "this"
+        or (word == "last" and not article and before not in ("", *lexicon.LEADS - {"to"}))
+    ):
         return None
     length = reader.attempt(duration)
     # "Last week" is a week of the calendar, and "the last week" is seven days.
     if length is None and (which == "past" or (article and word in ("last", "next"))):
         unit = reader.look_up(lexicon.UNITS)
-        length = Duration.of(1, unit) if unit and (unit != "day" or which == "past") else None
-    if (
-        length is None
-        or reader.peek() == "of"
-        or (word == "last" and not article and reader.peek(-4) not in lexicon.LEADS | {""})
-    ):
+        is_idiom = unit == "minute" or (unit == "day" and which != "past")
+        length = Duration.of(1, unit) if unit and not is_idiom else None
+    if length is None or reader.peek() == "of" or (STEPS[which] > 0 and reader.direction == "past"):
         return None
-    sign = STEPS[which or "this"]
-    return None if sign > 0 and reader.direction == "past" else stretch(reader, length, sign)
+    return stretch(reader, length, STEPS[which])
 
 
-def stretch(reader: Reader, length: Duration, sign: int) -> Period:
+def stretch(reader: Reader, length: Duration, sign: int) -> Period | None:
     """From now for a duration, forwards or back, in whole days unless it is shorter."""
-    start, end = sorted((reader.now, length.shift(reader.now, sign)))
+    start, end = sorted((reader.now, _from_now(reader, length, sign).start))
     if length.precision == "time":
-        return Period(start, end, "time")
+        return Period(start, end, "time") if start < end else None
     return Period(midnight(start), midnight(end) + DAY, length.precision)
 
 
-RULES = (named_day, window, calendar_step, nearest_weekend, two_steps, weekday, ago, from_now, counted_days)
+RULES = (
+    named_day,
+    within,
+    window,
+    calendar_step,
+    nearest_weekend,
+    two_steps,
+    weekday,
+    ago,
+    from_now,
+    counted_days,
+    seasons_ago,
+)
