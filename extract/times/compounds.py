@@ -57,12 +57,15 @@ def nth_of(reader: Reader) -> Period | None:
     reader.take("the")
     nth = -1 if reader.take("last", "final") else ordinal(reader)
     weekday = reader.look_up(lexicon.WEEKDAYS)
-    unit = reader.take("day", "week", "weekend", "half") if weekday is None else ""
+    unit = reader.take("day", "week", "weekend", "month", "half") if weekday is None else ""
     if not nth or (weekday is None and not unit):
         return None
     whole = _whole(reader) if reader.take("of", "in") else reader.attempt(relative.calendar_step)
     if whole is None or whole.end - whole.start < 7 * DAY:
         return None
+    if unit == "month":
+        month = calendar_unit("month", whole.end if nth < 0 else whole.start, nth if nth < 0 else nth - 1)
+        return month if whole.start <= month.start and month.end <= whole.end else None
     if unit == "half":
         days = (whole.end - whole.start).days
         middle = (

@@ -13,10 +13,17 @@ from .reader import Direction, Reader
 
 _WORD = re.compile(r"[a-z]+")
 _NUMBER_IN_A_DATE = re.compile(
-    r"""(?=[0-9])(?:(?:1[0-9]|2[01])[0-9]{2}|[0-9]{1,2}(?:/[0-9]|st|nd|rd|th|['’]?s|(?:[ ]?[-./\\][ ]?[0-9]{1,2}){2})
-    |[0-9]{2},?[ ][0-9]{2},?[ ][0-9]{4}|(?<=[q'’‘])[0-9])""",
+    r"""(?=[0-9])(?:
+        (?:1[0-9]|2[01])[0-9]{2}                      # a year
+        |[0-9]{1,2}(?:/[0-9]|st|nd|rd|th|['’]?s)      # 3/14, 14th, 90s
+        |[0-9]{1,2}(?:[ ]?[-./\\][ ]?[0-9]{1,2}){2}   # 3-14-21
+        |[0-9]{2},?[ ][0-9]{2},?[ ][0-9]{4}           # 03 14 2021
+        |(?<=[q'’‘])[0-9]                             # Q3, '21
+    )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_MOST_MISSES = 30
+"""After so many failures close together, the rest of that stretch is taken for data and skipped."""
 _LEAD_IN = 8
 """The most words that a phrase has before its first trigger."""
 _GLUED_BEFORE = re.compile(r"(?:[\w$€£¥#@=\\]|[\w/][/.:]|\w-)\Z")
@@ -55,18 +62,27 @@ def find_times(text: str, at: datetime, *, direction: Direction | None = None) -
         return []
     reader = Reader(text, at if at.utcoffset() is not None else at.replace(tzinfo=UTC), direction)
     spans = []
+    misses = previous = 0
     for start in _possible_starts(reader):
-        if start < reader.position:
-            continue
-        reader.begin(start)
-        try:
-            found = phrase(reader)
-            if found and _is_in_range(found) and _stands_alone(reader) and not is_schedule(reader, found):
-                spans.append(_span(reader, found))
-        except (OverflowError, ValueError):
-            # The phrase counts beyond the calendar's years 1 to 9999.
-            reader.position = start + 1
+        misses, previous = misses if start - previous <= 2 else 0, start
+        if start >= reader.position and misses < _MOST_MISSES:
+            span = _read(reader, start)
+            spans += [span] if span else []
+            misses = 0 if span else misses + 1
     return spans
+
+
+def _read(reader: Reader, start: int) -> TimeSpan | None:
+    reader.begin(start)
+    try:
+        found = phrase(reader)
+    except (OverflowError, ValueError):
+        # The phrase counts beyond the calendar's years 1 to 9999.
+        reader.position = start
+        return None
+    if found and _is_in_range(found) and _stands_alone(reader) and not is_schedule(reader, found):
+        return _span(reader, found)
+    return None
 
 
 def _possible_starts(reader: Reader) -> list[int]:

@@ -54,9 +54,12 @@ def prepositional(reader: Reader) -> Phrase | None:
 
 def bare(reader: Reader) -> Phrase | None:
     """yesterday"""
-    before = reader.peek(-1)
-    # "my last year at school"
-    if before in lexicon.POSSESSIVES and reader.peek() in lexicon.MODIFIERS:
+    before, word = reader.peek(-1), reader.peek()
+    # "my last year at school" and "her Sunday routine", but not "I saw her last year"
+    her_owns = before == "her" and reader.peek(-2) in ("", "in", "during", "was", "is")
+    if (before in lexicon.POSSESSIVES or her_owns) and (
+        word in lexicon.MODIFIERS or word in lexicon.WEEKDAYS
+    ):
         return None
     found = period(reader)
     # "on a Tuesday", "from 2000 to 2500"
@@ -194,6 +197,8 @@ def is_schedule(reader: Reader, found: Phrase) -> bool:
         return True
     words = reader.words[reader.origin : reader.position]
     if sum(word in lexicon.WEEKDAYS for word in words) > 1 and not reader.direction:
+        return True
+    if reader.preceding(2) in (["a", "day"], ["a", "week"]) and relation == "for":
         return True
     for word in reversed(reader.preceding(6)):
         if word in lexicon.RECURRING:

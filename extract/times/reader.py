@@ -191,7 +191,7 @@ class Reader:
 
 
 def _tense(word: str, before: str) -> Direction | None:
-    if word in lexicon.FUTURE or word.endswith("'ll") or (before, word) == ("to", "be"):
+    if word in lexicon.FUTURE or word.endswith("'ll") or (before, word) in (("to", "be"), ("thinking", "of")):
         return "future"
     is_regular_past = word.endswith("ed") and len(word) > 3 and word not in lexicon.NOT_PAST
     if (word in lexicon.PAST or is_regular_past) and before not in (

@@ -108,9 +108,10 @@ PERIODS = """
     this weekend | 2024-05-18 | 2024-05-20 | day
     we hiked over the weekend | 2024-05-11 | 2024-05-13 | day
     Memorial Day weekend | 2024-05-25 | 2024-05-28 | day
-    last month | 2024-04-01 | 2024-05-01 | month
+    I saw her last month | 2024-04-01 | 2024-05-01 | month
     we met in August | 2023-08-01 | 2023-09-01 | month
     in may | 2024-05-01 | 2024-06-01 | month
+    the last month of 2022 | 2022-12-01 | 2023-01-01 | month
     last May | 2023-05-01 | 2023-06-01 | month
     last year in March | 2023-03-01 | 2023-04-01 | month
     in 03/2021 | 2021-03-01 | 2021-04-01 | month
@@ -179,8 +180,10 @@ def test_the_preposition_gives_the_relation(text, phrase, relation, start, end):
 NOT_TIMES = """
     May I come in? | We march on. | I sat down in the sun. | Get a second opinion. | You may first ask.
     Room 2 may be free. | April said so. | Dinner with June. | When I last sat in it. | Don't fall.
-    Wait a second. | On the second floor. | My last year at school. | The last day of school. | At the last minute.
-    The trip will last three days. | A 3 day pass. | She is 30 years old. | In my 20s. | I wrote it in two days.
+    Wait a second. | On the second floor. | My last year at school. | The last day of school.
+    At the last minute. | My Sunday routine. | In her last year. | I cycle once a week for 45 minutes.
+    The trip will last three days. | A 3 day pass. | She is 30 years old. | In my 20s.
+    I wrote it in two days.
     version 1.2.24 | Python 3.11.10 | build 2021.10.12 | We won 3-1. | Add 3/4 cup. | Open 24/7. | Rated 9/10.
     It costs $2019. | From 2000 to 2500. | In 2000 words. | Ticket OPS-2021-03-04. | Call 555-12-1234.
     10.1.12.2020 | https://example.com/2021/03/04/post | friday@example.com | notes_2021-03-04.txt
@@ -266,8 +269,9 @@ def test_any_text_at_any_time_gives_ordered_spans(words, space, at):
         position = span.end_char
 
 
-def test_a_long_chain_of_offsets_does_not_exhaust_the_stack():
-    assert find_times("the day after " * 400 + "tomorrow", WEDNESDAY)[-1].text.endswith("tomorrow")
+@pytest.mark.parametrize("noise", ["the day after ", "may ", "1-", "9"])
+def test_a_long_run_of_noise_hides_nothing_after_it(noise):
+    assert only(noise * 5000 + ". We all fly out tomorrow.").text == "tomorrow"
 
 
 def test_importing_the_package_loads_no_parser_or_http_client():
