@@ -5,9 +5,9 @@ import threading
 import unicodedata
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from math import log
+from math import inf, log
 
 import numpy as np
 import Stemmer
@@ -18,6 +18,7 @@ from .english import english
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han put no space between words
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['’][^\W\d_]+)?")
+_PIECE = re.compile(rf"(?<!\s)\s*({_WORD.pattern}|\S)")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 
@@ -26,11 +27,16 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def pieces(text: str) -> list[re.Match[str]]:
+    """The words and marks of a text, each with the space before it. Group 1 leaves the space out."""
+    return list(_PIECE.finditer(text))
+
+
 @lru_cache(maxsize=1 << 16)
 def term(word: str) -> str:
     """What a word is indexed under: "Cafés" is "cafe", "bought" is "buy", and a stop word is ""."""
     word = word.casefold().replace("’", "'")
-    if word.endswith("n't"):
+    if word.endswith("n't") or not _WORD.match(word):
         return ""
     word = word.partition("'")[0]
     if not word.isascii():
@@ -46,11 +52,17 @@ def terms(text: str) -> list[str]:
     return list(filter(None, map(term, words(text))))
 
 
+def idf(holding: int, rows: int) -> float:
+    """How telling a term is, when `holding` out of `rows` have it."""
+    return log(1 + (rows - holding + 0.5) / (holding + 0.5))
+
+
 class Bm25:
     """An inverted index. Rows are numbered from 0 as they are added, and a number is never reused."""
 
-    def __init__(self, *, k1: float = 1.2, b: float = 0.75) -> None:
-        self._k1, self._b = k1, b
+    def __init__(self, *, k1: float = 1.2, b: float = 0.75, longest: float = inf) -> None:
+        """A row of over `longest` times the mean length counts as that long, so that it can still win."""
+        self._k1, self._b, self._longest = k1, b, longest
         self._postings: dict[str, array[int]] = {}  # row, count, row, count, ...
         self._lengths = Growing(np.float32)
         self._total_length = 0
@@ -94,17 +106,20 @@ class Bm25:
         return len(self._postings.get(stem, ())) // 2
 
     def idf(self, stem: str) -> float:
-        holding = self.frequency(stem)
-        return log(1 + (len(self) - len(self._removed) - holding + 0.5) / (holding + 0.5))
+        return idf(self.frequency(stem), len(self) - len(self._removed))
 
-    def scores(self, query: Iterable[str] | Mapping[str, float]) -> NDArray[np.float32]:
-        """The score of every row for some terms, or for terms with weights. A repeated term counts once."""
+    def matches(self, stem: str) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """The rows that hold a term, and its score in each before `idf`: 1 for once in an average row."""
+        rows, counts = self.postings(stem)
+        mean_length = max(self._total_length, 1) / max(len(self) - len(self._removed), 1)
+        lengths = np.minimum(self._lengths.values[rows] / mean_length, self._longest)
+        scores = (self._k1 + 1) * counts / (counts + self._k1 * (1 - self._b + self._b * lengths))
+        return rows, scores.astype(np.float32)
+
+    def scores(self, query: Iterable[str]) -> NDArray[np.float32]:
+        """The score of every row. A repeated term counts once."""
         scores = np.zeros(len(self), dtype=np.float32)
-        weights = query if isinstance(query, Mapping) else dict.fromkeys(query, 1.0)
-        for stem, weight in weights.items():
-            if stem in self._postings:
-                rows, counts = self.postings(stem)
-                mean_length = self._total_length / (len(self) - len(self._removed))
-                damping = self._k1 * (1 - self._b + self._b * self._lengths.values[rows] / mean_length)
-                scores[rows] += weight * self.idf(stem) * (self._k1 + 1) * counts / (counts + damping)
+        for stem in dict.fromkeys(query):
+            rows, matches = self.matches(stem)
+            scores[rows] += self.idf(stem) * matches
         return scores

@@ -19,6 +19,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILE = "onnx/model_quantized.onnx"
 FOLDER_VARIABLE = "WHILOM_EMBEDDER_MODEL"
 _DEFAULT_MAX_TOKENS = 256
+_LONGEST_WORD = 48
 _CHARACTERS_PER_TOKEN = 16
 """More than any real text averages, so cutting there spares the tokenizer and loses nothing."""
 
@@ -36,6 +37,14 @@ class Embedder(Protocol):
 
     def embed_query(self, text: str) -> Vectors:
         """The float32 unit vector of a query."""
+
+
+@runtime_checkable
+class WordEmbedder(Embedder, Protocol):
+    """An embedder that also gives each word's meaning in its sentence, which ranks messages better."""
+
+    def embed_words(self, words: Sequence[str], *, is_query: bool = False) -> tuple[Vectors, Vectors]:
+        """The unit vector of the text `"".join(words)`, and a unit row for each word that was read."""
 
 
 def unit_rows(vectors: NDArray[Any]) -> Vectors:
@@ -110,21 +119,44 @@ class OnnxEmbedder:
     def embed_query(self, text: str) -> Vectors:
         return self._vector(self._query_prefix + text)
 
+    def embed_words(self, words: Sequence[str], *, is_query: bool = False) -> tuple[Vectors, Vectors]:
+        loaded = self._loaded or self._load()
+        options = {"encode_special_tokens": True, "padding": None, "truncation": None}
+        prefix = self._query_prefix if is_query else self._text_prefix
+        *ids, last = loaded.tokenizer.encode(prefix, **options).ids or [0]
+        starts = []
+        for word in words:  # the tokenizer gives no offsets, so each word goes through it alone
+            word = word[:_LONGEST_WORD].encode(errors="replace").decode()
+            tokens = loaded.tokenizer.encode(word, add_special_tokens=False, **options).ids or [last]
+            if len(ids) + len(tokens) >= self._max_tokens:
+                break
+            starts.append(len(ids))
+            ids += tokens
+        states = self._states(loaded, [*ids, last])
+        if states.ndim == 1 or not starts:
+            return self._pool(states), np.empty((0, states.shape[-1]), np.float32)
+        return self._pool(states), unit_rows(np.add.reduceat(states[:-1], starts))
+
     def _vector(self, text: str) -> Vectors:
         loaded = self._loaded or self._load()
         text = _cut(text, self._max_tokens * _CHARACTERS_PER_TOKEN)
         encoding = loaded.tokenizer.encode(
             text, encode_special_tokens=True, padding=None, truncation=loaded.truncation
         )
-        ids = np.array([encoding.ids], dtype=np.int64)
+        return self._pool(self._states(loaded, encoding.ids))
+
+    def _states(self, loaded: _Loaded, tokens: Sequence[int]) -> Vectors:
+        ids = np.array([tokens], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         try:
-            states = loaded.session.run(None, {key: feed[key] for key in loaded.inputs})[0][0]
+            return np.asarray(loaded.session.run(None, {key: feed[key] for key in loaded.inputs})[0][0])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(
                 f"The embedding model {self.name} failed: {error}. It must be a text encoder that takes "
                 f"input_ids, and max_tokens={self._max_tokens} must be within its limit."
             ) from error
+
+    def _pool(self, states: Vectors) -> Vectors:
         if states.ndim == 2:  # otherwise the export pools by itself
             states = states.mean(axis=0) if self._pooling == "mean" else states[0]
         return unit_rows(states)

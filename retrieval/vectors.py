@@ -21,6 +21,19 @@ def restore(codes: Codes) -> NDArray[np.float32]:
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
+def signs(vectors: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """One bit a dimension. It is enough for a word, since many words vote on each match."""
+    return np.packbits(vectors > 0, axis=-1)
+
+
+def from_signs(bits: NDArray[np.uint8], dimensions: int) -> NDArray[np.float32]:
+    """Unit vectors for `signs`. Each has a cosine of about 0.8 with the vector that it was made from."""
+    vectors = np.unpackbits(bits, axis=-1, count=dimensions).astype(np.float32)
+    vectors -= 0.5
+    vectors *= 2 / dimensions**0.5
+    return vectors
+
+
 class VectorIndex:
     """Exact cosine search by FAISS. Rows are numbered from 0 as they are added.
 
@@ -46,12 +59,21 @@ class VectorIndex:
             self._index.add(np.ascontiguousarray(vectors, dtype=np.float32))
         return range(first, len(self))
 
-    def search(self, query: NDArray[np.float32], k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """The `k` nearest rows, best first, and their cosines."""
-        k = min(k, len(self))
+    def search(
+        self, query: NDArray[np.float32], k: int, among: NDArray[np.bool_] | None = None
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """The `k` nearest rows, best first, and their cosines. `among` has a flag for each row."""
+        allowed = len(self) if among is None else int(np.count_nonzero(among))
+        k = min(k, allowed)
         if k <= 0:
             return np.empty(0, np.int64), np.empty(0, np.float32)
-        cosines, rows = self._index.search(np.ascontiguousarray(query[None], dtype=np.float32), k)
+        params = None
+        if among is not None and allowed < len(self):
+            import faiss
+
+            bitmap = np.packbits(among, bitorder="little")
+            params = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bitmap))
+        cosines, rows = self._index.search(np.ascontiguousarray(query[None], np.float32), k, params=params)
         return rows[0], cosines[0]
 
     def vectors(self, rows: NDArray[np.integer[Any]]) -> NDArray[np.float32]:

@@ -1,0 +1,105 @@
+"""The messages of one layer that might answer a query, and how each matches it.
+
+Finding them takes one scan of each index. All else is worked out for these few alone.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .embedder import Vectors
+from .matching import SAME_WORD, UNRELATED, best_rows, bm25, largest, term_matches, word_vectors
+from .message_index import NONE, MessageIndex, Rows
+from .query import Query
+
+DEPTH = 40
+"""How many candidates each index gives, at least."""
+SURROUNDED = 12
+"""How many of the best from each index bring their neighbours along."""
+
+
+class MessagePool:
+    """Each array has an entry for each of `rows`."""
+
+    def __init__(
+        self, index: MessageIndex, query: Query, k: int, also: Iterable[str], without: frozenset[str]
+    ) -> None:
+        self.index, self.query = index, query
+        matches = term_matches(index.words, [() if "bm25" in without else (stem,) for stem in query.terms])
+        scores = bm25(query, matches)
+        timeliness = index.timeliness(query) if query.periods and "time" not in without else None
+        self.rows = rows = self._gather(scores, timeliness, max(DEPTH, k), also)
+        self.bm25 = scores[rows]
+        self.timeliness = np.zeros(len(rows)) if timeliness is None else timeliness[rows]
+        self.before, self.after = self.places(index.before.values[rows]), self.places(index.after.values[rows])
+        self.by_assistant = index.by_assistant.values[rows]
+        self.has_term = matches[:, rows].T > 0
+        self.cosine, self.sentence, self.cover = self._compare()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def places(self, rows: Rows) -> Rows:
+        """Where some rows of the index stand in the pool, or `NONE`."""
+        if not len(self.rows):
+            return np.full(len(rows), NONE)
+        places = np.minimum(self.rows.searchsorted(rows), len(self.rows) - 1)
+        return np.where(self.rows[places] == rows, places, NONE)
+
+    def _gather(
+        self, scores: Vectors, timeliness: NDArray[np.float64] | None, depth: int, also: Iterable[str]
+    ) -> Rows:
+        index, query = self.index, self.query
+        visible = index.visible(query)
+        searches = [(visible, depth)]
+        if timeliness is not None:
+            searches.append((visible & (timeliness > 0.5), depth // 2))
+        lists = [np.array([index.rows[i] for i in also if i in index.rows], np.int64)]
+        for allowed, count in searches:
+            # An assistant's long replies hold every word, and would leave no room for what people said.
+            lists.append(best_rows(scores * (allowed & ~index.by_assistant.values), count))
+            replies = count if query.about_assistant or len(lists[-1]) < count else count // 4
+            lists.append(best_rows(scores * (allowed & index.by_assistant.values), replies))
+            if query.vector is not None:
+                passages, _ = index.passages.search(query.vector, count, allowed[index.passage_rows.values])
+                lists.append(index.passage_rows.values[passages])
+        leading = np.concatenate([rows[:SURROUNDED] for rows in lists])
+        following = index.after.values[leading]
+        following = following[following != NONE]
+        rows = np.concatenate([*lists, index.before.values[leading], following, index.after.values[following]])
+        rows = rows[rows != NONE]
+        prompts = index.before.values[rows[index.passage_count.values[rows] == 0]]
+        rows = np.union1d(rows, prompts[prompts != NONE])
+        return np.asarray(rows[visible[rows]])
+
+    def _compare(self) -> tuple[Vectors, Vectors, Vectors]:
+        """The cosines of the best passage and the best sentence, and each term's likeness to its best word."""
+        index, query = self.index, self.query
+        literal = np.where(self.has_term, SAME_WORD, UNRELATED).astype(np.float32)
+        if query.vector is None:
+            return np.zeros(len(self), np.float32), np.zeros(len(self), np.float32), literal
+        counts = index.passage_count.values[self.rows]
+        passages = np.repeat(index.first_passage.values[self.rows] - (np.cumsum(counts) - counts), counts)
+        cosine = largest(index.passages.cosines(query.vector, passages + np.arange(len(passages))), counts)
+        sentence, cover = cosine.copy(), literal
+        if query.word_vectors is not None:
+            encodings = [index.encodings[row] for row in self.rows.tolist()]
+            words, sizes = word_vectors([encoding.words for encoding in encodings], len(query.vector))
+            if len(words):
+                cover = np.where(sizes[:, None] > 0, largest(words @ query.word_vectors.T, sizes), literal)
+                starts = [encoding.sentence_starts for encoding in encodings]
+                lengths = np.array([len(own) for own in starts])
+                firsts = np.concatenate(starts) + np.repeat(np.cumsum(sizes) - sizes, lengths)
+                sentence = largest(sentence_cosines(words, firsts, query.vector), lengths)
+        replies = np.flatnonzero((counts == 0) & (self.before != NONE))
+        prompts = self.before[replies]
+        cosine[replies], sentence[replies] = cosine[prompts], sentence[prompts]
+        cover[replies] = np.maximum(cover[replies], cover[prompts])
+        return cosine, sentence, cover
+
+
+def sentence_cosines(words: Vectors, firsts: Rows, vector: Vectors) -> Vectors:
+    """A sentence's vector is the sum of its words'."""
+    sums = np.add.reduceat(words, firsts)
+    return np.asarray(sums @ vector / np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-6))

@@ -1,0 +1,168 @@
+"""What a query asks: about which words, whom and when, and for what kind of answer."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+import numpy as np
+
+from ..extract.times import find_times
+from .bm25 import pieces, term
+from .embedder import Embedder, Vectors, WordEmbedder, unit_rows
+from .english import english, has_cue
+from .periods import Period, period_of
+
+LONGEST_QUERY = 4000
+MOST_TERMS = 32
+
+_ANCHOR = re.compile(r"\b(before|after|since|until)\s+([^,?.;]{3,})", re.I)
+_AND = re.compile(r"\W*(and|or|&)?\W*", re.I)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Query:
+    text: str
+    now: datetime
+    as_of: datetime | None
+    clock: datetime
+    """The real time. It alone decides what has expired, since `now` never hides anything."""
+    terms: tuple[str, ...]
+    """The distinct stems that say what it is about. `words`, `rarity` and `word_vectors` run alongside."""
+    words: tuple[str, ...]
+    rarity: Vectors
+    word_vectors: Vectors | None
+    vector: Vectors | None
+    speakers: frozenset[str]
+    """Those whom it asks about by name."""
+    periods: tuple[Period, ...]
+    anchor: tuple[str, str] | None
+    """A time given by an event: ("before", "I moved")."""
+    order: Literal["earliest", "latest"] | None
+    about_past: bool
+    about_assistant: bool
+    advice: bool
+    counting: bool
+    wants_amount: bool
+    wants_date: bool
+
+    @property
+    def moment(self) -> datetime:
+        """When a fact must hold to be current."""
+        return self.as_of or max(self.clock, self.now)
+
+    @property
+    def windows(self) -> list[tuple[datetime, datetime]]:
+        return [period.window() for period in self.periods]
+
+    @property
+    def shares(self) -> Vectors:
+        """Each term's part in the whole. The root keeps one rare word from drowning the others."""
+        roots = np.sqrt(self.rarity)
+        return np.asarray(roots / (roots.sum() or 1), np.float32)
+
+
+def analyse(
+    text: str,
+    *,
+    now: datetime,
+    as_of: datetime | None,
+    embedder: Embedder | None,
+    speakers: Collection[str],
+    rarity: Callable[[str], float],
+) -> Query:
+    """Read a query. `speakers` are the names that messages go under, and `rarity` gives a stem's idf."""
+    text = text[:LONGEST_QUERY]
+    is_ahead, is_behind = has_cue("future", text), has_cue("past", text)
+    times = find_times(text, now, direction="past" if is_behind and not is_ahead else None)
+    parts = pieces(text)
+    named, name_parts = _speakers_named(text, parts, speakers)
+    framing = [match.span() for match in english().cues["framing"].finditer(text)]
+    worded = [number for number, part in enumerate(parts) if term(part[1])]
+    unnamed = [number for number in worded if number not in name_parts]
+    chosen = [number for number in unnamed if not _is_within(parts[number].start(1), framing)]
+    if not unnamed:  # the name is all there is to look for
+        name_parts = {}
+    places: dict[str, list[int]] = {}
+    for number in chosen or unnamed or worded:
+        places.setdefault(term(parts[number][1]), []).append(number)
+    rarities = {stem: rarity(stem) for stem in places}
+    stems = [*places] if len(places) <= MOST_TERMS else sorted(places, key=rarities.__getitem__)[-MOST_TERMS:]
+    # People say "I" of themselves, so that is how a question about them comes closest to their words.
+    reworded = [name_parts.get(number, part[0]) for number, part in enumerate(parts)]
+    vector, word_vectors = _embed(embedder, reworded, [places[stem] for stem in stems])
+    anchor = _ANCHOR.search(text)
+    if anchor and any(span.start_char <= anchor.start(2) < span.end_char for span in times):
+        anchor = None
+    is_first, is_last = has_cue("earliest", text), has_cue("latest", text)
+    return Query(
+        text=text,
+        now=now,
+        as_of=as_of,
+        clock=datetime.now(UTC),
+        terms=tuple(stems),
+        words=tuple(parts[places[stem][0]][1] for stem in stems),
+        rarity=np.array([rarities[stem] for stem in stems], np.float32),
+        word_vectors=word_vectors,
+        vector=vector,
+        speakers=named,
+        periods=tuple(period_of(span, now) for span in times),
+        anchor=(anchor[1].lower(), anchor[2]) if anchor else None,
+        order=None if is_first == is_last else "earliest" if is_first else "latest",
+        about_past=is_behind or is_first or any(span.end <= now for span in times),
+        about_assistant=has_cue("assistant", text),
+        advice=has_cue("advice", text) and not has_cue("assistant", text),
+        counting=has_cue("counting", text),
+        wants_amount=has_cue("amount", text),
+        wants_date=has_cue("date", text),
+    )
+
+
+def _is_within(place: int, spans: Iterable[tuple[int, int]]) -> bool:
+    return any(start <= place < end for start, end in spans)
+
+
+def _speakers_named(
+    text: str, parts: Sequence[re.Match[str]], speakers: Collection[str]
+) -> tuple[frozenset[str], dict[int, str]]:
+    """Whom "What did Noor and Ivo tell Teo?" is about, and what to read in place of their names."""
+    words = [re.sub(r"['’]s$", "", part[1]).casefold() for part in parts]
+    names = {name: [piece[1].casefold() for piece in pieces(name)] for name in speakers}
+    named: set[str] = set()
+    rewording: dict[int, str] = {}
+    last_end = None
+    for number, part in enumerate(parts):
+        found = {
+            name: len(own) if words[number : number + len(own)] == own else 1
+            for name, own in names.items()
+            if own and own[0] == words[number] and (term(part[1]) or (number and part[1].istitle()))
+        }
+        if not found or number in rewording:
+            continue
+        if last_end is not None and not _AND.fullmatch(text, last_end, part.start(1)):
+            break
+        length = max(found.values())
+        named.update(name for name, size in found.items() if size == length)
+        last = parts[number + length - 1]
+        rewording |= dict.fromkeys(range(number, number + length), "")
+        rewording[number] = " my" if last[1].endswith(("'s", "’s")) else " I"
+        last_end = last.end()
+    return frozenset(named), rewording
+
+
+def _embed(
+    embedder: Embedder | None, words: Sequence[str], places: Sequence[Sequence[int]]
+) -> tuple[Vectors | None, Vectors | None]:
+    """The vector of the whole, and of each term at its places among the words."""
+    if embedder is None:
+        return None, None
+    if not isinstance(embedder, WordEmbedder):
+        return embedder.embed_query("".join(words).strip()), None
+    kept = [number for number, word in enumerate(words) if word]
+    vector, read = embedder.embed_words([words[number] for number in kept], is_query=True)
+    if not len(read) or not places:
+        return vector, None
+    each = np.zeros((len(words), len(vector)), np.float32)
+    each[kept[: len(read)]] = read
+    return vector, unit_rows(np.array([each[own].sum(axis=0) for own in places]))

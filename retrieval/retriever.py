@@ -1,0 +1,176 @@
+"""The door to retrieval: keeps each layer's indexes, and runs a query over the layers of a view."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from math import inf
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..kg.errors import InputError
+from ..kg.layer import Layer
+from ..kg.model import Claim, Turn
+from ..kg.results import Context, Events, Hit
+from ..kg.view import View
+from . import ranking
+from .bm25 import idf
+from .documents.search import DocumentSearch
+from .embedder import Embedder
+from .encoding import encode
+from .fact_index import FactIndex
+from .fact_pool import FactPool
+from .found import Found, FoundFact, FoundMessage
+from .message_index import MessageIndex
+from .message_pool import MessagePool
+from .periods import Period
+from .query import Query, analyse
+from .signals import SIGNALS
+
+KINDS = ("fact", "message", "document")
+CONTEXT_DEPTH = 40
+EVENTS_DEPTH = 200
+ANCHOR_RELEVANCE = 0.5
+"""How well a fact must match "I moved" to give "before I moved" its time."""
+
+Indexed = dict[Layer, tuple[MessageIndex, FactIndex]]
+
+
+class Retriever:
+    """The caller holds the locks of the spaces in a view. `without` names signals to switch off."""
+
+    def __init__(self, embedder: Embedder, *, without: frozenset[str] = frozenset()) -> None:
+        if unknown := sorted(without - SIGNALS):
+            raise InputError(f"There is no signal {unknown[0]!r}. Choose from {', '.join(sorted(SIGNALS))}.")
+        self.embedder, self.without = embedder, without
+        self._documents = DocumentSearch(embedder)
+        self._indexes: WeakKeyDictionary[Layer, tuple[MessageIndex, FactIndex]] = WeakKeyDictionary()
+
+    def encode(self, turns: Sequence[Turn], claims: Sequence[Sequence[Claim]]) -> list[bytes]:
+        return encode(turns, claims, self.embedder)
+
+    def search(
+        self,
+        view: View,
+        query: str,
+        *,
+        k: int,
+        now: datetime,
+        as_of: datetime | None = None,
+        kinds: Collection[str] | None = None,
+    ) -> list[Hit]:
+        found = self.find(view, query, k=k, now=now, as_of=as_of, kinds=kinds)
+        hits = [*(fact.hit for fact in found.facts), *(m.hit for m in found.messages), *found.documents]
+        return sorted(hits, key=lambda hit: -hit.score)[:k]
+
+    def context(
+        self,
+        view: View,
+        query: str,
+        *,
+        budget: int,
+        now: datetime,
+        as_of: datetime | None = None,
+        count_tokens: Callable[[str], int] | None = None,
+    ) -> Context:
+        from .context import build_context
+
+        found = self.find(view, query, k=CONTEXT_DEPTH, now=now, as_of=as_of)
+        return build_context(view, found, budget=budget, count_tokens=count_tokens)
+
+    def events(
+        self, view: View, query: str | None, *, since: datetime | None, until: datetime | None, now: datetime
+    ) -> Events:
+        from .events import list_events
+
+        found = self.find(view, query, k=EVENTS_DEPTH, now=now, kinds=["fact"]) if query else None
+        return list_events(view, found, since=since, until=until, now=now)
+
+    def find(
+        self,
+        view: View,
+        text: str,
+        *,
+        k: int,
+        now: datetime,
+        as_of: datetime | None = None,
+        kinds: Collection[str] | None = None,
+    ) -> Found:
+        """The best `k` of each kind."""
+        kinds = KINDS if kinds is None else kinds
+        remembers = "fact" in kinds or "message" in kinds
+        indexed = {layer: self._index(layer) for layer in view.layers if remembers and layer.messages}
+        query = self._anchored(self._analyse(text, indexed, now, as_of), view, indexed)
+        facts: list[FoundFact] = []
+        messages: list[FoundMessage] = []
+        for layer, (message_index, fact_index) in indexed.items():
+            fact_pool, fact_why = None, {}
+            if len(fact_index) and ("fact" in kinds or "graph" not in self.without):
+                depth = k if "fact" in kinds else 0
+                fact_pool = FactPool(layer, fact_index, query, depth, message_index.speakers, self.without)
+                fact_why = ranking.score_facts(fact_pool, self.without)
+                if "fact" in kinds:
+                    facts += ranking.best_facts(fact_pool, fact_why, view, k)
+            if len(message_index) and "message" in kinds:
+                is_led = fact_pool is not None and "graph" not in self.without
+                behind = [i for i, _, _ in ranking.evidence(fact_pool, fact_why)] if fact_pool and is_led else []
+                pool = MessagePool(message_index, query, k, behind, self.without)
+                why = ranking.score_messages(pool, fact_pool, fact_why, self.without)
+                messages += ranking.best_messages(pool, why, layer, k)
+        vector = None if query.speakers else query.vector  # documents call people by their names
+        return Found(
+            query,
+            sorted(messages, key=lambda found: -found.hit.score)[:k],
+            sorted(facts, key=lambda found: -found.hit.score)[:k],
+            self._documents.search(view.layers, text, vector, k) if "document" in kinds else [],
+        )
+
+    def _analyse(self, text: str, indexed: Indexed, now: datetime, as_of: datetime | None) -> Query:
+        indexes = [messages for messages, _ in indexed.values()]
+        size = sum(map(len, indexes))
+        return analyse(
+            text,
+            now=now,
+            as_of=as_of,
+            embedder=self.embedder if indexed and "vector" not in self.without else None,
+            speakers=() if "speaker" in self.without else {name for i in indexes for name in i.speakers},
+            # The rows added stand for a background of English, so that a short history has common words too.
+            rarity=lambda stem: idf(sum(index.words.frequency(stem) for index in indexes), size + 20),
+        )
+
+    def _anchored(self, query: Query, view: View, indexed: Indexed) -> Query:
+        """Give "before I moved" the time of the move, if the graph has it."""
+        if query.anchor is None or query.periods or {"time", "graph"} & self.without:
+            return query
+        relation, clause = query.anchor
+        inner = replace(self._analyse(clause, indexed, query.now, query.as_of), about_past=True)
+        rivals: list[tuple[float, datetime]] = []
+        for layer, (messages, facts) in indexed.items():
+            if len(facts):
+                pool = FactPool(layer, facts, inner, 0, messages.speakers, self.without | {"graph"})
+                matches = zip(pool.match.tolist(), pool.edges, strict=True)
+                rivals += [(m, edge.valid_from) for m, edge in matches if edge.valid_from and m >= ANCHOR_RELEVANCE]
+        if not rivals:
+            return query
+        time = max(at for match, at in rivals if match >= max(rivals)[0] - 0.05).timestamp()
+        is_before = relation in ("before", "until")
+        said_once = [stem in inner.terms and query.text.count(w) == 1 for stem, w in zip(query.terms, query.words, strict=True)]
+        return replace(
+            query,
+            periods=(Period(-inf, time) if is_before else Period(time, inf),),
+            order=query.order or ("latest" if is_before else None),
+            about_past=True,
+            rarity=np.where(said_once, query.rarity / 4, query.rarity),
+        )
+
+    def _index(self, layer: Layer) -> tuple[MessageIndex, FactIndex]:
+        # Taken out while they change, so that an interrupt cannot leave half a row in them.
+        messages, facts = self._indexes.pop(layer, None) or (MessageIndex(), FactIndex())
+        if messages.is_outdated(layer):
+            messages, facts = MessageIndex(), FactIndex()
+        elif facts.is_outdated():
+            facts = FactIndex()
+        messages.catch_up(layer)
+        facts.catch_up(layer)
+        self._indexes[layer] = messages, facts
+        return messages, facts

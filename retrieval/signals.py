@@ -1,0 +1,209 @@
+"""The signals that rank messages and facts, and their weights. A score is their weighted sum.
+
+No signal is scaled by the other results, so that scores compare across layers and kinds of hit.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .english import english
+from .fact_pool import FactPool, has_ended
+from .matching import SAME_WORD, UNRELATED
+from .message_index import NONE
+from .message_pool import MessagePool
+from .periods import DAY
+
+Values = NDArray[Any]
+HALF_LIFE = 14 * DAY
+"""Of a passing state, such as a cold, since it was last mentioned."""
+
+
+def _share(pool: MessagePool | FactPool, cover: Values) -> Values:
+    """How much of the query some words match: 0 if they are unrelated, about 1 if they have every term."""
+    return np.asarray(np.maximum(cover - UNRELATED, 0) @ pool.query.shares / (SAME_WORD - UNRELATED))
+
+
+def _at(values: Values, places: Values) -> Values:
+    """The values at some places in a pool, and 0 for a turn that is not in it."""
+    return np.asarray(np.concatenate([values, np.zeros_like(values[:1])])[places])
+
+
+def _best_of_conversation(pool: MessagePool, values: Values) -> Values:
+    _, conversations = np.unique(pool.index.conversation.values[pool.rows], return_inverse=True)
+    best = np.zeros_like(values)
+    np.maximum.at(best, conversations, values)
+    return np.asarray(best[conversations])
+
+
+def relevance(pool: MessagePool | FactPool) -> Values:
+    """How well each matches by itself, from 0 to about 1."""
+    return np.asarray(np.maximum(0, 0.6 * _share(pool, pool.cover) + 0.6 * pool.cosine))
+
+
+def _in_order(pool: MessagePool | FactPool, times: Values) -> Values:
+    """For "first" and "latest": among those that match about as well as the best, 1 at the end asked for."""
+    values = np.zeros(len(pool))
+    match = relevance(pool) + (pool.timeliness if pool.query.periods else 0)
+    rivals = np.flatnonzero(match >= match.max() - 0.15)
+    if pool.query.order and len(rivals) > 1:
+        _, ranks = np.unique(times[rivals] * (1 if pool.query.order == "earliest" else -1), return_inverse=True)
+        values[rivals] = 0.5**ranks
+    return values
+
+
+# Both kinds
+
+
+def bm25(pool: MessagePool | FactPool) -> Values:
+    return pool.bm25
+
+
+def vector(pool: MessagePool | FactPool) -> Values:
+    return pool.cosine
+
+
+def words(pool: MessagePool | FactPool) -> Values:
+    """Each term against the word nearest to it in meaning: "instrument" against "clarinet"."""
+    return _share(pool, pool.cover)
+
+
+def time(pool: MessagePool | FactPool) -> Values:
+    return pool.timeliness
+
+
+# Messages
+
+
+def sentence(pool: MessagePool) -> Values:
+    """One sentence on the subject, in a message about something else."""
+    return pool.sentence
+
+
+def neighbours(pool: MessagePool) -> Values:
+    """The terms that the turn matches together with the two before it and the one after."""
+    own = pool.cover * (pool.query.about_assistant | ~pool.by_assistant[:, None])
+    before = _at(own, pool.before)
+    return _share(pool, np.maximum.reduce([pool.cover, before, _at(before, pool.before), _at(own, pool.after)]))
+
+
+def conversation(pool: MessagePool) -> Values:
+    """How well the conversation as a whole matches."""
+    own = pool.cover * (pool.query.about_assistant | ~pool.by_assistant[:, None])
+    return np.asarray(_share(pool, _best_of_conversation(pool, own)) / 2 + _best_of_conversation(pool, pool.cosine))
+
+
+def reply(pool: MessagePool) -> Values:
+    """It answers a matching question: "Since June" follows "How long have you had the cat?"."""
+    asked = relevance(pool) * pool.index.asks.values[pool.rows] * ~pool.by_assistant
+    return _at(asked, pool.before)
+
+
+def opening(pool: MessagePool) -> Values:
+    """People open a conversation with their news."""
+    return np.asarray(pool.index.before.values[pool.rows] == NONE)
+
+
+def speaker(pool: MessagePool) -> Values:
+    """The query names who said it."""
+    numbers = [pool.index.speakers.get(name, -2) for name in pool.query.speakers]
+    return np.isin(pool.index.speaker.values[pool.rows], numbers)
+
+
+def role(pool: MessagePool) -> Values:
+    """An assistant's turn counts for less, unless the query asks what the assistant said."""
+    return np.asarray(pool.by_assistant * (0.5 if pool.query.about_assistant else -1))
+
+
+def answer(pool: MessagePool) -> Values:
+    """It has a date for "when", or a number for "how many"."""
+    dated = np.array([len(pool.index.encodings[row].times) > 0 for row in pool.rows.tolist()])
+    return np.asarray(dated * pool.query.wants_date + 1.0 * pool.index.has_number.values[pool.rows] * pool.query.wants_amount)
+
+
+def message_order(pool: MessagePool) -> Values:
+    return _in_order(pool, pool.index.said.values[pool.rows])
+
+
+# Facts
+
+
+def chain(pool: FactPool) -> Values:
+    return pool.chain
+
+
+def pagerank(pool: FactPool) -> Values:
+    return pool.pagerank
+
+
+def subject(pool: FactPool) -> Values:
+    """It is about the speaker whom the query names, or else the user."""
+    return np.array([edge.subject_id in pool.subjects or edge.object_id in pool.subjects for edge in pool.edges])
+
+
+def taste(pool: FactPool) -> Values:
+    """A liking, an allergy or a diet, when the query asks for advice."""
+    tastes = english().tastes if pool.query.advice else frozenset()
+    return np.array([edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]) * np.sqrt(relevance(pool))
+
+
+def fact_order(pool: FactPool) -> Values:
+    return _in_order(pool, pool.index.holds.values[pool.rows, 0])
+
+
+def ended(pool: FactPool) -> Values:
+    """It no longer holds, and the query is about the present."""
+    return np.array([has_ended(edge, pool.query.moment) for edge in pool.edges]) * -float(not pool.query.about_past)
+
+
+def faded(pool: FactPool) -> Values:
+    """A passing state that has not been mentioned for a while. Nothing says that it is over."""
+    values = np.zeros(len(pool))
+    today = (pool.query.as_of or pool.query.now).timestamp()
+    for place, edge in enumerate(pool.edges):
+        if edge.claim.passing and not pool.query.about_past:
+            said = (record.message.at.timestamp() for record in edge.claims)
+            values[place] = 0.5 ** ((today - max((at for at in said if at <= today), default=today)) / HALF_LIFE) - 1
+    return values
+
+
+MESSAGE_SIGNALS: dict[str, tuple[Callable[[MessagePool], Values], float]] = {
+    "bm25": (bm25, 0.05),
+    "vector": (vector, 0.05),
+    "sentence": (sentence, 0.25),
+    "words": (words, 0.1),
+    "neighbours": (neighbours, 0.2),
+    "conversation": (conversation, 0.15),
+    "reply": (reply, 0.05),
+    "opening": (opening, 0.05),
+    "speaker": (speaker, 0.12),
+    "role": (role, 0.25),
+    "answer": (answer, 0.06),
+    "time": (time, 0.2),
+    "order": (message_order, 0.03),
+}
+FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
+    "bm25": (bm25, 0.1),
+    "vector": (vector, 0.4),
+    "words": (words, 0.4),
+    "chain": (chain, 0.6),
+    "pagerank": (pagerank, 0.05),
+    "subject": (subject, 0.1),
+    "taste": (taste, 0.2),
+    "time": (time, 0.3),
+    "order": (fact_order, 0.15),
+    "ended": (ended, 0.15),
+    "faded": (faded, 0.3),
+}
+GRAPH_WEIGHT = 0.15
+"""The share of its best fact's score that a message gains."""
+
+SIGNALS = frozenset({*MESSAGE_SIGNALS, *FACT_SIGNALS, "graph", "current"})
+BASELINES = {
+    "bm25": SIGNALS - {"bm25"},
+    "vector": SIGNALS - {"vector"},
+    "hybrid": SIGNALS - {"bm25", "vector"},
+    "no-graph": frozenset({"graph"}),
+}
