@@ -47,8 +47,9 @@ class Encoding:
     words: NDArray[np.uint8]
 
     def pack(self) -> bytes:
+        counted: tuple[NDArray[Any], ...]
         counted = self.times, self.word_starts, self.sentence_starts, self.claim_spans, self.passages
-        header = _HEADER.pack(VERSION, self.passages.shape[1], *map(len, counted))
+        header = _HEADER.pack(VERSION, self.passages.shape[1], *(len(array) for array in counted))
         return header + b"".join(getattr(self, field.name).tobytes() for field in fields(self))
 
     @classmethod
@@ -111,7 +112,9 @@ _NO_VECTORS = np.empty((0, 0), np.float32)
 
 def _texts(turn: Turn, claim_spans: Sequence[tuple[int, int]]) -> list[str]:
     text = turn.message.text
-    passages = [(_tail(turn) if not number else "") + text[a:b] for number, (a, b) in enumerate(_passages(turn))]
+    passages = [
+        (_tail(turn) if not number else "") + text[a:b] for number, (a, b) in enumerate(_passages(turn))
+    ]
     return passages + [text[start:end].strip() or "." for start, end in claim_spans]
 
 

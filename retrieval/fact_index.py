@@ -107,7 +107,11 @@ class FactIndex:
 def alternatives(query: Query, vocabulary: Vocabulary) -> list[set[str]]:
     """What each term of a query may be indexed under: "mum" as "mother", and "employer" as works_at."""
     return [
-        {stem, *terms(vocabulary.synonym(word))[-1:], *(f"={vocabulary.canonical(w)}" for w in singulars(word))}
+        {
+            stem,
+            *terms(vocabulary.synonym(word))[-1:],
+            *(f"={vocabulary.canonical(w)}" for w in singulars(word)),
+        }
         for stem, word in zip(query.terms, map(str.lower, query.words), strict=True)
     ]
 

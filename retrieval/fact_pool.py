@@ -28,14 +28,24 @@ class FactPool:
     """Each array has an entry for each of `edges`."""
 
     def __init__(
-        self, layer: Layer, index: FactIndex, query: Query, k: int, speakers: Collection[str], without: frozenset[str]
+        self,
+        layer: Layer,
+        index: FactIndex,
+        query: Query,
+        k: int,
+        speakers: Collection[str],
+        without: frozenset[str],
     ) -> None:
         self.layer, self.index, self.query = layer, index, query
         resolve = layer.ledger.entities.resolve
         self.subjects = {resolve(name).id for name in query.speakers or (USER,)}
         """Whom the query is about."""
         self._visible = index.visible(query)
-        stems = [set[str]()] * len(query.terms) if "bm25" in without else alternatives(query, layer.ledger.vocabulary)
+        stems = (
+            [set[str]()] * len(query.terms)
+            if "bm25" in without
+            else alternatives(query, layer.ledger.vocabulary)
+        )
         self._matches = term_matches(index.words, stems)
         self.edges: list[Edge] = []
         self.places: dict[str, int] = {}
@@ -78,7 +88,9 @@ class FactPool:
         searches = [self._visible]
         if query.periods:
             starts, ends = index.holds.values.T
-            searches.append(self._visible & index.is_event.values & (nearness(query.periods, starts, ends) > 0.5))
+            searches.append(
+                self._visible & index.is_event.values & (nearness(query.periods, starts, ends) > 0.5)
+            )
         if query.advice:
             tastes = term_matches(index.words, [[f"={name}" for name in english().tastes]])[0] > 0
             searches.append(self._visible & tastes)

@@ -40,7 +40,11 @@ class MessageIndex:
         self.before, self.after = Growing(np.int64), Growing(np.int64)
         """The rows of the turns on either side, or `NONE`."""
         self.first_passage, self.passage_count = Growing(np.int64), Growing(np.int64)
-        self.by_assistant, self.asks, self.has_number = Growing(np.bool_), Growing(np.bool_), Growing(np.bool_)
+        self.by_assistant, self.asks, self.has_number = (
+            Growing(np.bool_),
+            Growing(np.bool_),
+            Growing(np.bool_),
+        )
         self._named_times, self._named_time_rows = Growing(np.float64, 2), Growing(np.int64)
         self._conversations: dict[tuple[str | None, date], tuple[int, list[int]]] = {}
         self._seen = 0
@@ -51,7 +55,9 @@ class MessageIndex:
     def is_outdated(self, layer: Layer) -> bool:
         """Whether some message has had its vectors made again. Being read again for claims is no reason."""
         return any(
-            not np.array_equal(self.encodings[self.rows[i]].passages, Encoding.unpack(layer.vectors[i]).passages)
+            not np.array_equal(
+                self.encodings[self.rows[i]].passages, Encoding.unpack(layer.vectors[i]).passages
+            )
             for i in layer.arrivals[self._seen :]
             if i in self.rows
         )

@@ -32,7 +32,10 @@ class MessagePool:
         self.rows = rows = self._gather(scores, timeliness, max(DEPTH, k), also)
         self.bm25 = scores[rows]
         self.timeliness = np.zeros(len(rows)) if timeliness is None else timeliness[rows]
-        self.before, self.after = self.places(index.before.values[rows]), self.places(index.after.values[rows])
+        self.before, self.after = (
+            self.places(index.before.values[rows]),
+            self.places(index.after.values[rows]),
+        )
         self.by_assistant = index.by_assistant.values[rows]
         self.has_term = matches[:, rows].T > 0
         self.cosine, self.sentence, self.cover = self._compare()
@@ -67,14 +70,16 @@ class MessagePool:
         leading = np.concatenate([rows[:SURROUNDED] for rows in lists])
         following = index.after.values[leading]
         following = following[following != NONE]
-        rows = np.concatenate([*lists, index.before.values[leading], following, index.after.values[following]])
+        rows = np.concatenate(
+            [*lists, index.before.values[leading], following, index.after.values[following]]
+        )
         rows = rows[rows != NONE]
         prompts = index.before.values[rows[index.passage_count.values[rows] == 0]]
         rows = np.union1d(rows, prompts[prompts != NONE])
         return np.asarray(rows[visible[rows]])
 
     def _compare(self) -> tuple[Vectors, Vectors, Vectors]:
-        """The cosines of the best passage and the best sentence, and each term's likeness to its best word."""
+        """The best passage's and the best sentence's cosine, and each term's likeness to its best word."""
         index, query = self.index, self.query
         literal = np.where(self.has_term, SAME_WORD, UNRELATED).astype(np.float32)
         if query.vector is None:

@@ -136,7 +136,9 @@ def _is_superseded(message: Message, layer: Layer, moment: datetime) -> bool:
     )
 
 
-def _weigh(pool: Pool, signals: Mapping[str, tuple[Callable[[Pool], Values], float]], without: frozenset[str]) -> Why:
+def _weigh(
+    pool: Pool, signals: Mapping[str, tuple[Callable[[Pool], Values], float]], without: frozenset[str]
+) -> Why:
     if not len(pool):
         return {}
     return {name: weight * signal(pool) for name, (signal, weight) in signals.items() if name not in without}

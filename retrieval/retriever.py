@@ -113,7 +113,9 @@ class Retriever:
                     facts += ranking.best_facts(fact_pool, fact_why, view, k)
             if len(message_index) and "message" in kinds:
                 is_led = fact_pool is not None and "graph" not in self.without
-                behind = [i for i, _, _ in ranking.evidence(fact_pool, fact_why)] if fact_pool and is_led else []
+                behind = (
+                    [i for i, _, _ in ranking.evidence(fact_pool, fact_why)] if fact_pool and is_led else []
+                )
                 pool = MessagePool(message_index, query, k, behind, self.without)
                 why = ranking.score_messages(pool, fact_pool, fact_why, self.without)
                 messages += ranking.best_messages(pool, why, layer, k)
@@ -149,12 +151,17 @@ class Retriever:
             if len(facts):
                 pool = FactPool(layer, facts, inner, 0, messages.speakers, self.without | {"graph"})
                 matches = zip(pool.match.tolist(), pool.edges, strict=True)
-                rivals += [(m, edge.valid_from) for m, edge in matches if edge.valid_from and m >= ANCHOR_RELEVANCE]
+                rivals += [
+                    (m, edge.valid_from) for m, edge in matches if edge.valid_from and m >= ANCHOR_RELEVANCE
+                ]
         if not rivals:
             return query
         time = max(at for match, at in rivals if match >= max(rivals)[0] - 0.05).timestamp()
         is_before = relation in ("before", "until")
-        said_once = [stem in inner.terms and query.text.count(w) == 1 for stem, w in zip(query.terms, query.words, strict=True)]
+        said_once = [
+            stem in inner.terms and query.text.count(w) == 1
+            for stem, w in zip(query.terms, query.words, strict=True)
+        ]
         return replace(
             query,
             periods=(Period(-inf, time) if is_before else Period(time, inf),),
@@ -165,7 +172,9 @@ class Retriever:
 
     def _index(self, layer: Layer) -> tuple[MessageIndex, FactIndex]:
         # Taken out while they change, so that an interrupt cannot leave half a row in them.
-        messages, facts = self._indexes.pop(layer, None) or (MessageIndex(), FactIndex())
+        messages, facts = (
+            self._indexes.pop(layer) if layer in self._indexes else (MessageIndex(), FactIndex())
+        )
         if messages.is_outdated(layer):
             messages, facts = MessageIndex(), FactIndex()
         elif facts.is_outdated():

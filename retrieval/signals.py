@@ -49,7 +49,9 @@ def _in_order(pool: MessagePool | FactPool, times: Values) -> Values:
     match = relevance(pool) + (pool.timeliness if pool.query.periods else 0)
     rivals = np.flatnonzero(match >= match.max() - 0.15)
     if pool.query.order and len(rivals) > 1:
-        _, ranks = np.unique(times[rivals] * (1 if pool.query.order == "earliest" else -1), return_inverse=True)
+        _, ranks = np.unique(
+            times[rivals] * (1 if pool.query.order == "earliest" else -1), return_inverse=True
+        )
         values[rivals] = 0.5**ranks
     return values
 
@@ -86,13 +88,17 @@ def neighbours(pool: MessagePool) -> Values:
     """The terms that the turn matches together with the two before it and the one after."""
     own = pool.cover * (pool.query.about_assistant | ~pool.by_assistant[:, None])
     before = _at(own, pool.before)
-    return _share(pool, np.maximum.reduce([pool.cover, before, _at(before, pool.before), _at(own, pool.after)]))
+    return _share(
+        pool, np.maximum.reduce([pool.cover, before, _at(before, pool.before), _at(own, pool.after)])
+    )
 
 
 def conversation(pool: MessagePool) -> Values:
     """How well the conversation as a whole matches."""
     own = pool.cover * (pool.query.about_assistant | ~pool.by_assistant[:, None])
-    return np.asarray(_share(pool, _best_of_conversation(pool, own)) / 2 + _best_of_conversation(pool, pool.cosine))
+    return np.asarray(
+        _share(pool, _best_of_conversation(pool, own)) / 2 + _best_of_conversation(pool, pool.cosine)
+    )
 
 
 def reply(pool: MessagePool) -> Values:
@@ -120,7 +126,10 @@ def role(pool: MessagePool) -> Values:
 def answer(pool: MessagePool) -> Values:
     """It has a date for "when", or a number for "how many"."""
     dated = np.array([len(pool.index.encodings[row].times) > 0 for row in pool.rows.tolist()])
-    return np.asarray(dated * pool.query.wants_date + 1.0 * pool.index.has_number.values[pool.rows] * pool.query.wants_amount)
+    return np.asarray(
+        dated * pool.query.wants_date
+        + 1.0 * pool.index.has_number.values[pool.rows] * pool.query.wants_amount
+    )
 
 
 def message_order(pool: MessagePool) -> Values:
@@ -140,13 +149,17 @@ def pagerank(pool: FactPool) -> Values:
 
 def subject(pool: FactPool) -> Values:
     """It is about the speaker whom the query names, or else the user."""
-    return np.array([edge.subject_id in pool.subjects or edge.object_id in pool.subjects for edge in pool.edges])
+    return np.array(
+        [edge.subject_id in pool.subjects or edge.object_id in pool.subjects for edge in pool.edges]
+    )
 
 
 def taste(pool: FactPool) -> Values:
     """A liking, an allergy or a diet, when the query asks for advice."""
     tastes = english().tastes if pool.query.advice else frozenset()
-    return np.array([edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]) * np.sqrt(relevance(pool))
+    return np.array([edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]) * np.sqrt(
+        relevance(pool)
+    )
 
 
 def fact_order(pool: FactPool) -> Values:
@@ -155,7 +168,9 @@ def fact_order(pool: FactPool) -> Values:
 
 def ended(pool: FactPool) -> Values:
     """It no longer holds, and the query is about the present."""
-    return np.array([has_ended(edge, pool.query.moment) for edge in pool.edges]) * -float(not pool.query.about_past)
+    return np.array([has_ended(edge, pool.query.moment) for edge in pool.edges]) * -float(
+        not pool.query.about_past
+    )
 
 
 def faded(pool: FactPool) -> Values:
@@ -165,7 +180,9 @@ def faded(pool: FactPool) -> Values:
     for place, edge in enumerate(pool.edges):
         if edge.claim.passing and not pool.query.about_past:
             said = (record.message.at.timestamp() for record in edge.claims)
-            values[place] = 0.5 ** ((today - max((at for at in said if at <= today), default=today)) / HALF_LIFE) - 1
+            values[place] = (
+                0.5 ** ((today - max((at for at in said if at <= today), default=today)) / HALF_LIFE) - 1
+            )
     return values
 
 

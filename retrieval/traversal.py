@@ -20,7 +20,9 @@ MOST_EXPANSIONS = 4
 DAMPING = 0.6
 
 
-def walk(layer: Layer, seeds: Sequence[Edge], hubs: Collection[str], degrees: Mapping[str, int]) -> list[Edge]:
+def walk(
+    layer: Layer, seeds: Sequence[Edge], hubs: Collection[str], degrees: Mapping[str, int]
+) -> list[Edge]:
     """The facts within two hops of the entities of some facts, which come best first.
 
     A speaker touches every fact, so the walk never goes through one of those `hubs`.
@@ -37,7 +39,9 @@ def walk(layer: Layer, seeds: Sequence[Edge], hubs: Collection[str], degrees: Ma
     return list(found.values())
 
 
-def chain_gains(edges: Sequence[Edge], matched: Sequence[int], shares: Vectors, hubs: Collection[str]) -> Vectors:
+def chain_gains(
+    edges: Sequence[Edge], matched: Sequence[int], shares: Vectors, hubs: Collection[str]
+) -> Vectors:
     """For each fact, the share of the query that its best chain matches and it does not match by itself.
 
     `matched` has a bit for each term that a fact matches. A chain is two or three facts, end to end.
@@ -51,7 +55,9 @@ def chain_gains(edges: Sequence[Edge], matched: Sequence[int], shares: Vectors, 
     return gains
 
 
-def _chains(edges: Sequence[Edge], matched: Sequence[int], hubs: Collection[str]) -> Iterator[tuple[int, ...]]:
+def _chains(
+    edges: Sequence[Edge], matched: Sequence[int], hubs: Collection[str]
+) -> Iterator[tuple[int, ...]]:
     """The chains in which the first and the last fact each match a term that the others do not."""
     touching: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for place, edge in enumerate(edges):
@@ -76,7 +82,12 @@ def pagerank(edges: Sequence[Edge], strengths: Vectors, hubs: Collection[str]) -
 
     The best is 1. A fact that shares no entity with another gets 0.
     """
-    ends = [(place, end) for place, e in enumerate(edges) for end in {e.subject_id, e.object_id} if end not in hubs]
+    ends = [
+        (place, end)
+        for place, e in enumerate(edges)
+        for end in {e.subject_id, e.object_id}
+        if end not in hubs
+    ]
     sharing: defaultdict[str, list[int]] = defaultdict(list)
     for place, end in ends:
         sharing[end].append(place)
@@ -97,4 +108,4 @@ def pagerank(edges: Sequence[Edge], strengths: Vectors, hubs: Collection[str]) -
     for node, value in zip(graph, rank, strict=True):
         if isinstance(node, int):
             ranks[node] = max(0, value * total - (1 - DAMPING) * restarts.get(node, 0))
-    return np.minimum(ranks / ((1 - DAMPING) * strengths.max()), 1)
+    return np.asarray(np.minimum(ranks / ((1 - DAMPING) * strengths.max()), 1))
