@@ -29,7 +29,6 @@ from .signals import SIGNALS
 
 KINDS = ("fact", "message", "document")
 CONTEXT_DEPTH = 40
-EVENTS_DEPTH = 200
 ANCHOR_RELEVANCE = 0.5
 """How well a fact must match "I moved" to give "before I moved" its time."""
 
@@ -83,8 +82,7 @@ class Retriever:
     ) -> Events:
         from .events import list_events
 
-        found = self.find(view, query, k=EVENTS_DEPTH, now=now, kinds=["fact"]) if query else None
-        return list_events(view, found, since=since, until=until, now=now)
+        return list_events(view, query, since=since, until=until, now=now)
 
     def find(
         self,

@@ -157,9 +157,8 @@ def subject(pool: FactPool) -> Values:
 def taste(pool: FactPool) -> Values:
     """A liking, an allergy or a diet, when the query asks for advice."""
     tastes = english().tastes if pool.query.advice else frozenset()
-    return np.array([edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]) * np.sqrt(
-        relevance(pool)
-    )
+    is_taste = [edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]
+    return np.where(is_taste, np.sqrt(relevance(pool)), 0)
 
 
 def fact_order(pool: FactPool) -> Values:
@@ -168,9 +167,8 @@ def fact_order(pool: FactPool) -> Values:
 
 def ended(pool: FactPool) -> Values:
     """It no longer holds, and the query is about the present."""
-    return np.array([has_ended(edge, pool.query.moment) for edge in pool.edges]) * -float(
-        not pool.query.about_past
-    )
+    is_over = [has_ended(edge, pool.query.moment) for edge in pool.edges]
+    return np.where(is_over, 0.0 if pool.query.about_past else -1.0, 0)
 
 
 def faded(pool: FactPool) -> Values:
