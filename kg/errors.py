@@ -12,6 +12,10 @@ class InputError(WhilomError, ValueError):
     """An argument or a file was refused, and nothing was stored from it."""
 
 
+class ConflictError(InputError):
+    """A message's id is already in use for other content."""
+
+
 class NotFoundError(WhilomError, LookupError):
     """No fact, message, entity, document, checkpoint or branch has that id or name."""
 

@@ -2,12 +2,13 @@
 
 from bisect import insort
 from collections import defaultdict
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from .edits import Edit, Merge, apply_edits
 from .entries import Entry, Reading
 from .ledger import Ledger
-from .model import Claim, Document, Message, RecordedClaim, Scope, digest
+from .model import Claim, Document, Message, RecordedClaim, Scope, Turn, digest
 from .ontology import Vocabulary
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Layer:
         """The id of each message that was read, or read again, in turn. Indexes catch up from it."""
         self.documents: dict[str, Document] = {}
         self.document_vectors: dict[str, bytes] = {}
+        self.document_times: dict[str, datetime] = {}
         self.document_arrivals: list[str] = []
         self.decided: dict[str, str] = {}
         """The user's merges and splits."""
@@ -62,6 +64,10 @@ class Layer:
     def reading(self, message_id: str) -> Reading:
         return self._readings[message_id]
 
+    def turn(self, message_id: str) -> Turn:
+        previous = tuple(self._by_position[position] for position in self._readings[message_id].previous)
+        return Turn(self.messages[message_id], previous)
+
     def edits(self, message_id: str) -> list[Entry]:
         return self._edits.get(message_id, [])
 
@@ -97,6 +103,7 @@ class Layer:
                 self._has_new_merge = True
             case Document() as document:
                 self.documents[document.id], self.document_vectors[document.id] = document, entry.blob
+                self.document_times[document.id] = entry.recorded_at
                 self.document_arrivals.append(document.id)
 
     def _settle(self) -> None:

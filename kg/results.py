@@ -1,17 +1,17 @@
 """The public types that reads return."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from .model import Kind, Precision, Scope
+from .model import Kind, Precision, Role, Scope
 
 HitKind = Literal["fact", "message", "document"]
 
 
 class Result(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Evidence(Result):
@@ -117,3 +117,104 @@ class Profile(Result):
     topics: list[Topic]
     changes: list[Change]
     text: str
+
+
+class AddResult(Result):
+    message_ids: list[str]
+    """One for each message given, in order."""
+    opened: list[Fact] = []
+    closed: list[Fact] = []
+    skipped: list[str] = []
+    """The messages that were there already, or had been erased."""
+    unread: list[str] = []
+    """The messages on which the extractor failed. They are stored and searchable; `reextract` tries again."""
+
+
+class StoredMessage(Result):
+    id: str
+    role: Role
+    name: str | None
+    text: str
+    at: datetime
+    session_id: str | None
+    scope: Scope
+    expires_at: datetime | None
+
+
+class AddedDocuments(Result):
+    document_ids: list[str]
+    unchanged: list[str]
+
+
+class StoredDocument(Result):
+    id: str
+    title: str
+    source: str | None
+    chunks: int
+    shared: bool
+
+
+class Reextracted(Result):
+    messages: int
+    changed: int
+    unread: list[str]
+
+
+class Edited(Result):
+    action: Literal["correct", "retract", "restore"]
+    object: str | None
+    at: datetime
+
+
+class Explanation(Result):
+    """Why a fact is as it is. The words that it came from are `fact.evidence`."""
+
+    fact: Fact
+    retracted: bool
+    closed_by: Evidence | None
+    closure_recorded_at: datetime | None
+    successor: Fact | None
+    edits: list[Edited]
+
+
+class Erased(Result):
+    message_ids: list[str] = []
+    redacted: list[str] = []
+    """The messages that are kept with some of their words hidden."""
+    document_ids: list[str] = []
+
+
+class Checkpoint(Result):
+    id: str
+    label: str | None
+    state: Any
+    at: datetime
+    user_id: str | None
+    agent_id: str | None
+
+
+class AuditEntry(Result):
+    at: datetime
+    action: str
+    detail: str
+
+
+class Stats(Result):
+    users: int
+    agents: int
+    messages: int
+    facts: int
+    current_facts: int
+    events: int
+    documents: int
+    checkpoints: int
+    branches: int
+
+
+class CheckReport(Result):
+    spaces: int
+    problems: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems

@@ -84,8 +84,6 @@ class Space:
     def branch_known_at(self, branch_id: str, known_at: datetime) -> Branch:
         """A branch as it stood at an earlier time: the fold of a prefix of the journal (rule 8)."""
         known = [entry for entry in self.entries if entry.recorded_at <= known_at]
-        if len(known) == len(self.entries):
-            return self.branch(branch_id)
         ontologies = [entry.body for entry in known if isinstance(entry.body, Ontology)]
         vocabulary = Vocabulary(ontologies[-1] if ontologies else None)
         return Branch(
@@ -111,9 +109,13 @@ class Space:
             now = datetime.now(UTC)
             now = max(now, self.entries[-1].recorded_at + timedelta(microseconds=1)) if self.entries else now
         entries = [Entry(p, branch_id, now, *pair) for p, pair in enumerate(bodies, self.next_position)]
+        self.adopt(entries)
+        return entries
+
+    def adopt(self, entries: Sequence[Entry]) -> None:
+        """Write entries as they are. Their positions must rise from `next_position` on."""
         self.journal.append(entry.row() for entry in entries)
         self._written += entries
-        return entries
 
     def rewrite(
         self, changes: Mapping[Entry, tuple[Body, bytes] | None], tombstones: Sequence[str] = ()

@@ -1,0 +1,1 @@
+"""The work behind `Memory`, one module to a part of the API."""
