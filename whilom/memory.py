@@ -74,7 +74,7 @@ Progress = Callable[[int, int], None]
 
 
 class Memory:
-    """Temporal memory for agents, kept in a folder, in a `postgresql://` database or, with None, for now only.
+    """Temporal memory for agents, in a folder or a `postgresql://` database. With None it is temporary.
 
     It is thread-safe, and any number of processes can share a store. On a read, `session_id`, `task_id`
     and `agent_id` add their scope to what is seen; they do not filter.
@@ -173,7 +173,7 @@ class Memory:
         user_id: Id | None = None,
         progress: Progress | None = None,
     ) -> AddedDocuments:
-        """Index a file, a folder or a text: for everyone, or for one user. The same id replaces a document."""
+        """Index a file, a folder or a text, for everyone or for one user. The same id replaces one."""
         found = documents.read_documents(path, text, title, document_id)
         return documents.add_documents(
             self._engine, Whose("user", user_id) if user_id else SHARED, found, progress

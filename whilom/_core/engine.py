@@ -121,7 +121,7 @@ class Engine:
         """One transaction. Append to `branch_id(whose)`."""
         if self.fork and whose != self.fork[0]:
             raise InputError(
-                f"This branch belongs to the {self.fork[0].kind} {self.fork[0].id!r} and writes nothing else. "
+                f"This branch writes only to the {self.fork[0].kind} {self.fork[0].id!r}. "
                 "Use the Memory that it was made from."
             )
         with self.spaces.using(whose.key) as space, space.writing():
@@ -170,7 +170,7 @@ class Engine:
             )
 
     def derive(self, turns: Sequence[Turn], vocabulary: Vocabulary) -> dict[Turn, Derived]:
-        """Run the extractor and the embedder. It is the slow part of a write, so hold no lock if possible."""
+        """Run the extractor and the embedder: the slow part of a write, best done with no lock held."""
         if not turns:
             return {}
         found = self.extractor.extract(turns, vocabulary)

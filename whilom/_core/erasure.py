@@ -153,7 +153,7 @@ class Erasure:
     def _readings(
         self, engine: Engine, redacted: dict[int, Message]
     ) -> Iterator[tuple[Entry, tuple[Body, bytes] | None]]:
-        """A redacted message keeps its other claims. One that could borrow from erased words is read afresh."""
+        """A redacted message keeps its other claims. One that could borrow erased words is read afresh."""
         touched, messages = self.doomed | redacted.keys(), self.messages | redacted
         affected: list[tuple[Entry, Reading, Turn]] = []
         for entry in self._space.entries:
@@ -188,7 +188,7 @@ class Erasure:
         if not any(isinstance(entry.body, Merge) for entry in self._space.entries):
             return set()
         bodies = (new[0] for entry in self._space.entries if (new := readings.get(entry, (entry.body, b""))))
-        names = set()
+        names: set[str] = set()
         for body in bodies:
             if isinstance(body, Reading):
                 names.update(name for claim in body.claims for name in (claim.subject, claim.object))

@@ -42,7 +42,8 @@ def forget(
     given = [(forget_it, target) for forget_it, target in targets if target is not None]
     if len(given) != 1:
         raise InputError(
-            "forget() takes exactly one of message_id, fact_id and entity. To erase a whole user, call forget_user."
+            "forget() takes exactly one of message_id, fact_id and entity. "
+            "To erase a whole user, call forget_user."
         )
     forget_it, target = given[0]
     return forget_it(engine, whose, target)
@@ -76,7 +77,7 @@ def _forget_fact(engine: Engine, whose: Whose, fact_id: str) -> Erased:
         for position, claim in _claims(space):
             message = erasure.messages[position]
             identity = claim_id(message.id, claim)
-            # What this branch does not show goes too, if it says the same: rolled back, retracted, or on a branch.
+            # A copy that this branch does not show goes too: rolled back, retracted, or on another branch.
             is_copy = _triple(claim) in triples and claim.stance != "end" and not ledger.edge_of(identity)
             if identity in own or (
                 is_copy and (message.scope, message.scope_id) == (home.scope, home.scope_id)

@@ -96,7 +96,7 @@ def _read(path: Path) -> tuple[tuple[str, ...], list[Entry]]:
     number = 0
     try:
         for number, line in enumerate(data.decode(_encoding(data)).split("\n"), 1):  # noqa: B007  for the error
-            record = json.loads(line) if line.strip() else {"fact": None}
+            record: Any = json.loads(line) if line.strip() else {"fact": None}
             if HEADER in record:
                 if record[HEADER] != FORMAT:
                     raise ValueError(f"it has format {record[HEADER]!r}, which needs a newer whilom")

@@ -47,7 +47,7 @@ class Spaces:
         """A space, locked for this thread and caught up with the journal."""
         with self._lock:
             self.require_open()
-            space = self._live[key] = self._live.pop(key, None) or Space(self.store, key)
+            space = self._live[key] = self._live.pop(key) if key in self._live else Space(self.store, key)
             self._users[key] += 1
         try:
             with space.lock:

@@ -161,7 +161,7 @@ def _content(message: Message) -> tuple[object, ...]:
 
 
 def _turns_to_read(branch: Branch, fresh: Sequence[Message]) -> list[Turn]:
-    """The new messages, and the stored ones that now follow one of them: claims must not depend on arrival."""
+    """The new messages, and stored ones that now follow one of them: claims must not depend on arrival."""
     conversations: defaultdict[str | None, list[Message]] = defaultdict(list)
     for message in fresh:
         conversations[message.session_id].append(message)
