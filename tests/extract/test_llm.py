@@ -4,6 +4,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from whilom import Memory
 from whilom.extract import LLMExtractor, llm
 from whilom.kg.errors import InputError
 from whilom.kg.model import Message, Turn
@@ -225,3 +226,17 @@ def test_a_real_server_answers_within_the_schema():
     [claims] = extractor.extract([turn(text)], Vocabulary())
     assert claims is not None
     assert all(0 <= claim.start < claim.end <= len(text) for claim in claims)
+
+
+def test_a_message_outlives_an_outage_and_gains_its_claims_later(server, tmp_path):
+    server.script = [(503, {}), noting({})]
+    with Memory(
+        tmp_path, extractor=LLMExtractor(server.url, "small", retries=0), save_graphs=False
+    ) as memory:
+        memory.add("I live in Porto.", user_id="rui")
+        assert memory.facts(user_id="rui") == []
+        assert "Porto" in memory.search("Porto", user_id="rui")[0].text
+        memory.reextract(user_id="rui", unread_only=True)
+        assert [(fact.predicate, fact.object) for fact in memory.facts(user_id="rui")] == [
+            ("lives_in", "Porto")
+        ]
