@@ -1,6 +1,7 @@
 """The documents' own BM25 and FAISS indexes, and the ranking of passages."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from itertools import groupby
 from typing import Protocol
 from weakref import WeakKeyDictionary
@@ -31,6 +32,8 @@ class DocumentLayer(Protocol):
     def documents(self) -> Mapping[str, Document]: ...
     @property
     def document_vectors(self) -> Mapping[str, bytes]: ...
+    @property
+    def document_times(self) -> Mapping[str, datetime]: ...
     @property
     def document_arrivals(self) -> Sequence[str]: ...
 
@@ -119,7 +122,9 @@ class _Index:
                 self.passages[row] = None
                 row += 1
 
-    def search(self, query: list[str], query_vector: Vectors, k: int) -> Iterator[Hit]:
+    def search(
+        self, query: list[str], query_vector: Vectors, k: int, added: Mapping[str, datetime]
+    ) -> Iterator[Hit]:
         depth = max(k, CANDIDATES)
         words = _match(self.chunks, query)
         matching = np.flatnonzero(words)
@@ -143,6 +148,7 @@ class _Index:
                 id=f"{document.id}#{number + 1}",
                 text=document.chunks[number].text,
                 score=float(scores[place]),
+                at=added[document.id],
                 document_id=document.id,
                 source=citation(document, document.chunks[number]),
                 why={name: WEIGHTS[name] * float(values[place]) for name, values in signals.items()},
@@ -160,12 +166,12 @@ class DocumentSearch:
         self, layers: Iterable[DocumentLayer], query: str, query_vector: Vectors | None, k: int
     ) -> list[Hit]:
         """The best passages. Without a `query_vector`, one is made only if there is a document."""
-        indexes = [self._index(layer) for layer in layers if layer.documents]
+        indexes = [(self._index(layer), layer.document_times) for layer in layers if layer.documents]
         if not indexes:
             return []
         vector = self._embedder.embed_query(query) if query_vector is None else query_vector
         stems = list(dict.fromkeys(terms(query)))
-        hits = [hit for index in indexes for hit in index.search(stems, vector, k)]
+        hits = [hit for index, added in indexes for hit in index.search(stems, vector, k, added)]
         return sorted(hits, key=lambda hit: (-hit.score, hit.id))[:k]
 
     def _index(self, layer: DocumentLayer) -> _Index:

@@ -1,3 +1,6 @@
+from collections import defaultdict
+from datetime import UTC, datetime
+
 import pytest
 
 from whilom.retrieval.documents import DocumentSearch, encode_document, read_text
@@ -20,6 +23,7 @@ class Shelf:
 
     def __init__(self, **texts):
         self.documents, self.document_vectors, self.document_arrivals = {}, {}, []
+        self.document_times = defaultdict(lambda: datetime(2025, 1, 1, tzinfo=UTC))
         for name, text in texts.items():
             self.put(name, text)
 
