@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 from types import SimpleNamespace
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -28,13 +29,13 @@ def read(tmp_path_factory):
     """Import a path, or bytes, text or JSON data saved under a name."""
     folder = tmp_path_factory.mktemp("files")
 
-    def read(source, name="chat.txt", **options):
+    def read(source, name="chat.txt", timezone="UTC", **options):
         if not isinstance(source, Path):
             data = source if isinstance(source, str | bytes) else json.dumps(source, indent=1)
             source = folder / name
             source.write_bytes(data if isinstance(data, bytes) else data.encode())
         inbox = Inbox()
-        report = import_history(inbox, source, user_id="zoe", **{"timezone": "UTC", **options})
+        report = import_history(inbox, source, user_id="zoe", timezone=ZoneInfo(timezone), **options)
         return SimpleNamespace(
             report=report,
             messages=inbox.messages,

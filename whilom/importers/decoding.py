@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
+from .._core.arguments import clean
 from ..kg.errors import InputError
 from .files import File
 
@@ -108,7 +109,7 @@ def _first_damaged_line(file: File, encoding: str) -> int:
 
 def cleaned(text: str) -> str:
     """Text without what saving and copying add: colour codes, padding, split accents, no-break spaces."""
-    return unicodedata.normalize("NFC", _CONTROLS.sub("", text)).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", _CONTROLS.sub("", clean(text))).replace("\xa0", " ")
 
 
 def lines(file: File) -> Iterator[str]:

@@ -3,12 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
-from ..kg.errors import InputError
+from ..kg.errors import ConflictError, InputError
 from .decoding import check_encoding
 from .files import File, files_at
 from .formats import READERS, Format
@@ -16,7 +15,7 @@ from .identity import identify
 from .records import Record, label
 from .report import ImportReport, Problem
 from .survey import Source, Survey
-from .times import ORDER_NAMES, DateOrder
+from .times import DateOrder
 
 if TYPE_CHECKING:
     from ..memory import Memory
@@ -25,8 +24,8 @@ _BATCH_MESSAGES = 200
 _BATCH_CHARS = 1_000_000
 _LISTED = 10
 
-Placed = tuple[dict[str, object], str, int]
-"""A message for `add`, with its file and line."""
+Placed = tuple[dict[str, object], str, Record]
+"""A message for `add`, with the file and the record that it came from."""
 
 
 def import_history(
@@ -37,7 +36,7 @@ def import_history(
     me: str | None = None,
     format: Format | None = None,
     date_order: DateOrder | None = None,
-    timezone: str | tzinfo | None = None,
+    timezone: tzinfo = UTC,
     encoding: str | None = None,
     skip_bad: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -48,16 +47,19 @@ def import_history(
     anything is stored, unless `skip_bad` is set. `progress` is called with the messages done and
     their total. Running it again, on the same export or a later one, adds only what is missing.
     """
-    _check_options(path, format, date_order, encoding)
-    zone = _zone(timezone)
-    with files_at(Path(path), encoding) as files:
-        survey = _survey(Path(path), files, Survey(format, date_order), skip_bad)
+    if not os.fspath(path):
+        raise InputError("The path is empty. Give the path of a file, a zip archive or a folder.")
+    if encoding is not None:
+        check_encoding(encoding)
+    path = Path(os.path.expanduser(path))  # noqa: PTH111  Path.expanduser raises on a file named ~draft
+    with files_at(path, encoding) as files:
+        survey = _survey(path, files, Survey(format, date_order), skip_bad)
         mine = _names_of(me, survey)
         counts: Counter[str] = Counter()
         done = 0
         if progress:
             progress(done, survey.messages)
-        messages = (placed for source in survey.sources for placed in _messages(source, mine, zone))
+        messages = (placed for source in survey.sources for placed in _messages(source, mine, timezone))
         for batch in _batches(messages):
             _store(memory, user_id, batch, counts, survey.problems)
             done += len(batch)
@@ -74,23 +76,6 @@ def import_history(
         problems=survey.problems,
         notes=[*survey.notes, *_notes(survey, me, counts["differing"])],
     )
-
-
-def _check_options(path: object, format: str | None, date_order: str | None, encoding: str | None) -> None:
-    if not isinstance(path, str | os.PathLike) or path == "":
-        raise InputError(f"{path!r:.60} is not a path. Give the path of a file, a zip archive or a folder.")
-    for value, what, choices in ((format, "format", READERS), (date_order, "date order", ORDER_NAMES)):
-        if value not in (None, *choices):
-            raise InputError(f"{value!r} is not a {what}. Choose from {', '.join(choices)}.")
-    if encoding is not None:
-        check_encoding(encoding)
-
-
-def _zone(timezone: str | tzinfo | None) -> tzinfo | None:
-    try:
-        return ZoneInfo(timezone) if isinstance(timezone, str) else timezone
-    except (LookupError, ValueError, OSError):
-        raise InputError(f"{timezone!r} is not a time zone. Give a name such as Europe/Lisbon.") from None
 
 
 def _survey(path: Path, files: list[File], survey: Survey, skip_bad: bool) -> Survey:
@@ -139,7 +124,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(map(repr, names[:_LISTED])) + (", ..." if len(names) > _LISTED else "")
 
 
-def _messages(source: Source, mine: set[tuple[str, ...]], zone: tzinfo | None) -> Iterator[Placed]:
+def _messages(source: Source, mine: set[tuple[str, ...]], zone: tzinfo) -> Iterator[Placed]:
     latest = dict(source.starts)
     for each in identify(entry for entry in source.entries() if isinstance(entry, tuple)):
         record = each.record
@@ -154,17 +139,15 @@ def _messages(source: Source, mine: set[tuple[str, ...]], zone: tzinfo | None) -
         if time := each.time or latest.get(record.conversation):
             latest[record.conversation] = time
             message["at"] = _in_zone(time, zone)
-        yield message, source.file.name, record.line
+        yield message, source.file.name, record
 
 
 def _is_me(record: Record, mine: set[tuple[str, ...]]) -> bool:
     return record.role == "user" and (record.name, *record.aliases) in mine
 
 
-def _in_zone(time: datetime, zone: tzinfo | None) -> datetime:
+def _in_zone(time: datetime, zone: tzinfo) -> datetime:
     """Servers stamp messages in UTC, but "yesterday" is meant on the speaker's own calendar."""
-    if zone is None:
-        return time
     if time.tzinfo is None:
         return time.replace(tzinfo=zone)
     return time.astimezone(zone) if time.utcoffset() == timedelta() else time
@@ -190,7 +173,19 @@ def _batches(messages: Iterator[Placed]) -> Iterator[list[Placed]]:
 def _store(
     memory: "Memory", user_id: str, batch: list[Placed], counts: Counter[str], problems: list[Problem]
 ) -> None:
-    result = memory.add([message for message, _, _ in batch], user_id=user_id)
+    try:
+        result = memory.add([message for message, _, _ in batch], user_id=user_id)
+    except ConflictError:
+        message, file, record = batch[0]
+        if half := len(batch) // 2:
+            _store(memory, user_id, batch[:half], counts, problems)
+            _store(memory, user_id, batch[half:], counts, problems)
+        elif message["id"] == record.id:
+            reason = f"The id {record.id!r} belongs to a stored message with another text or speaker."
+            problems.append(Problem(file=file, line=record.line, reason=reason))
+        else:  # an id made here stands for the words, so only a name can differ
+            counts.update(skipped=1, differing=1)
+        return
     skipped = len(result.skipped)
     counts.update(
         added=len(batch) - skipped, skipped=skipped, opened=len(result.opened), closed=len(result.closed)
@@ -203,4 +198,4 @@ def _notes(survey: Survey, me: str | None, differing: int) -> Iterator[str]:
     if survey.speakers and me is None and not survey.has_user:
         yield f"No speaker was taken to be the user: facts are under the names {_speakers(survey)}."
     if differing:
-        yield f"{differing:,} of the skipped messages are stored under another speaker, time or conversation."
+        yield f"{differing:,} of the skipped messages were first imported with other names, and keep them."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from ..kg import limits
 from ..kg.errors import InputError
 from .decoding import WESTERN, cleaned, detect_encoding
 from .files import File
@@ -44,9 +45,22 @@ class Source:
                 yield item
                 continue
             try:
+                _check_sizes(item)
                 yield item, None if item.time is None else read_time(item.time, self.order)
             except InputError as error:
                 yield Bad(item.line, str(error))
+
+
+def _check_sizes(record: Record) -> None:
+    """`add` would refuse the whole batch, and only after earlier batches were stored."""
+    for what, value, limit in (
+        ("text", record.text, limits.MESSAGE_CHARACTERS),
+        ("speaker's name", record.name or "", limits.PHRASE_CHARACTERS),
+        ("conversation's id", str(record.conversation), limits.ID_CHARACTERS),
+        ("id", record.id or "", limits.ID_CHARACTERS),
+    ):
+        if len(value) > limit:
+            raise InputError(f"The {what} has {len(value):,} characters, and the limit is {limit:,}.")
 
 
 @dataclass(slots=True)
