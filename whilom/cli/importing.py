@@ -21,16 +21,22 @@ def import_history(
     path: Annotated[Path, typer.Argument(help="A file, a zip archive or a folder.")],
     user: NeededUser,
     me: Annotated[str | None, typer.Option(help="The speaker who is this user.")] = None,
-    timezone: Annotated[str | None, typer.Option(help="Where the speakers were, such as Europe/Paris.")] = None,
+    timezone: Annotated[
+        str | None, typer.Option(help="Where the speakers were, such as Europe/Paris.")
+    ] = None,
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read dates such as 03/04/25.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="For text in neither Unicode nor Windows-1252.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="For text in neither Unicode nor Windows-1252.")
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(help="One of openai, chatgpt, claude, claude-code, slack, whatsapp, csv, transcript."),
     ] = None,
-    skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Go on past records that cannot be read.")] = False,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="Go on past records that cannot be read.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Import a chat history. Run it again to resume, or to add what is new in a later export."""
@@ -61,7 +67,9 @@ def _describe(report: "ImportReport") -> None:
     if report.ignored:
         # Text files first: one of those may be a history that was not recognised, and a picture is not.
         names = sorted(report.ignored, key=lambda name: not name.lower().endswith((".txt", ".csv", ".json")))
-        listed = ", ".join(Path(name).name for name in names[:_NAMED]) + (", ..." if len(names) > _NAMED else "")
+        listed = ", ".join(Path(name).name for name in names[:_NAMED]) + (
+            ", ..." if len(names) > _NAMED else ""
+        )
         say(f"Ignored {count(len(names), 'file')} with no chat history: {listed}")
     for note in report.notes:
         say(note)
