@@ -79,11 +79,12 @@ class MessagePool:
         return np.asarray(rows[visible[rows]])
 
     def _compare(self) -> tuple[Vectors, Vectors, Vectors]:
-        """The best passage's and the best sentence's cosine, and each term's likeness to its best word."""
+        """The cosine of the best passage and of the best sentence, and each term's best word."""
         index, query = self.index, self.query
         literal = np.where(self.has_term, SAME_WORD, UNRELATED).astype(np.float32)
         if query.vector is None:
-            return np.zeros(len(self), np.float32), np.zeros(len(self), np.float32), literal
+            zeros = np.zeros(len(self), np.float32)
+            return zeros, zeros, literal
         counts = index.passage_count.values[self.rows]
         passages = np.repeat(index.first_passage.values[self.rows] - (np.cumsum(counts) - counts), counts)
         cosine = largest(index.passages.cosines(query.vector, passages + np.arange(len(passages))), counts)

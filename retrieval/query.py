@@ -1,7 +1,7 @@
 """What a query asks: about which words, whom and when, and for what kind of answer."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -68,30 +68,38 @@ def analyse(
     *,
     now: datetime,
     as_of: datetime | None,
-    embedder: Embedder | None,
+    embedder: Embedder,
     speakers: Collection[str],
     rarity: Callable[[str], float],
+    without: frozenset[str] = frozenset(),
 ) -> Query:
     """Read a query. `speakers` are the names that messages go under, and `rarity` gives a stem's idf."""
     text = text[:LONGEST_QUERY]
     is_ahead, is_behind = has_cue("future", text), has_cue("past", text)
-    times = find_times(text, now, direction="past" if is_behind and not is_ahead else None)
+    direction: Literal["past"] | None = "past" if is_behind and not is_ahead else None
+    times = [] if "time" in without else find_times(text, now, direction=direction)
     parts = pieces(text)
-    named, name_parts = _speakers_named(text, parts, speakers)
-    framing = [match.span() for match in english().cues["framing"].finditer(text)]
+    named, reworded = _speakers_named(text, parts, () if "speaker" in without else speakers)
+    # "Two weeks ago" is matched as a time. As words it would find whatever else was two weeks ago, once.
+    timing = _parts_within(parts, [(span.start_char, span.end_char) for span in times])
+    reworded |= {number: "" for number in timing if not parts[number][1].istitle()}
+    frames = () if "framing" in without else english().cues["framing"].finditer(text)
+    framing = _parts_within(parts, [match.span() for match in frames])
     worded = [number for number, part in enumerate(parts) if term(part[1])]
-    unnamed = [number for number in worded if number not in name_parts]
-    chosen = [number for number in unnamed if not _is_within(parts[number].start(1), framing)]
-    if not unnamed:  # the name is all there is to look for
-        name_parts = {}
+    kept = [number for number in worded if number not in reworded]
+    if not kept:  # a name or a time is all there is to look for
+        kept, reworded = worded, {}
     places: dict[str, list[int]] = {}
-    for number in chosen or unnamed or worded:
+    for number in [number for number in kept if number not in framing] or kept:
         places.setdefault(term(parts[number][1]), []).append(number)
     rarities = {stem: rarity(stem) for stem in places}
     stems = [*places] if len(places) <= MOST_TERMS else sorted(places, key=rarities.__getitem__)[-MOST_TERMS:]
-    # People say "I" of themselves, so that is how a question about them comes closest to their words.
-    reworded = [name_parts.get(number, part[0]) for number, part in enumerate(parts)]
-    vector, word_vectors = _embed(embedder, reworded, [places[stem] for stem in stems])
+    vector = word_vectors = None
+    if "vector" not in without:
+        words = [reworded.get(number, part[0]) for number, part in enumerate(parts)]
+        vector, word_vectors = _embed(
+            embedder, words, [] if "words" in without else [places[s] for s in stems]
+        )
     anchor = _ANCHOR.search(text)
     if anchor and any(span.start_char <= anchor.start(2) < span.end_char for span in times):
         anchor = None
@@ -119,14 +127,19 @@ def analyse(
     )
 
 
-def _is_within(place: int, spans: Iterable[tuple[int, int]]) -> bool:
-    return any(start <= place < end for start, end in spans)
+def _parts_within(parts: Sequence[re.Match[str]], spans: Sequence[tuple[int, int]]) -> set[int]:
+    return {
+        number for number, part in enumerate(parts) for start, end in spans if start <= part.start(1) < end
+    }
 
 
 def _speakers_named(
     text: str, parts: Sequence[re.Match[str]], speakers: Collection[str]
 ) -> tuple[frozenset[str], dict[int, str]]:
-    """Whom "What did Noor and Ivo tell Teo?" is about, and what to read in place of their names."""
+    """Whom "What did Noor and Ivo tell Teo?" is about, and what to read in place of their names.
+
+    People say "I" of themselves, so that is how a question about them comes closest to their words.
+    """
     words = [re.sub(r"['’]s$", "", part[1]).casefold() for part in parts]
     names = {name: [piece[1].casefold() for piece in pieces(name)] for name in speakers}
     named: set[str] = set()
@@ -152,11 +165,9 @@ def _speakers_named(
 
 
 def _embed(
-    embedder: Embedder | None, words: Sequence[str], places: Sequence[Sequence[int]]
-) -> tuple[Vectors | None, Vectors | None]:
+    embedder: Embedder, words: Sequence[str], places: Sequence[Sequence[int]]
+) -> tuple[Vectors, Vectors | None]:
     """The vector of the whole, and of each term at its places among the words."""
-    if embedder is None:
-        return None, None
     if not isinstance(embedder, WordEmbedder):
         return embedder.embed_query("".join(words).strip()), None
     kept = [number for number, word in enumerate(words) if word]

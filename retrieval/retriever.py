@@ -95,7 +95,7 @@ class Retriever:
         kinds: Collection[str] | None = None,
     ) -> Found:
         """The best `k` of each kind."""
-        kinds = KINDS if kinds is None else kinds
+        kinds = () if not text.strip() else KINDS if kinds is None else kinds
         remembers = "fact" in kinds or "message" in kinds
         indexed = {layer: self._index(layer) for layer in view.layers if remembers and layer.messages}
         query = self._anchored(self._analyse(text, indexed, now, as_of), view, indexed)
@@ -117,7 +117,8 @@ class Retriever:
                 pool = MessagePool(message_index, query, k, behind, self.without)
                 why = ranking.score_messages(pool, fact_pool, fact_why, self.without)
                 messages += ranking.best_messages(pool, why, layer, k)
-        vector = None if query.speakers else query.vector  # documents call people by their names
+        # Documents call people by their names, and have no times but their words.
+        vector = None if query.speakers or query.periods else query.vector
         return Found(
             query,
             sorted(messages, key=lambda found: -found.hit.score)[:k],
@@ -132,10 +133,11 @@ class Retriever:
             text,
             now=now,
             as_of=as_of,
-            embedder=self.embedder if indexed and "vector" not in self.without else None,
-            speakers=() if "speaker" in self.without else {name for i in indexes for name in i.speakers},
+            embedder=self.embedder,
+            speakers={name for index in indexes for name in index.speakers},
             # The rows added stand for a background of English, so that a short history has common words too.
             rarity=lambda stem: idf(sum(index.words.frequency(stem) for index in indexes), size + 20),
+            without=self.without if indexed else self.without | {"vector"},
         )
 
     def _anchored(self, query: Query, view: View, indexed: Indexed) -> Query:

@@ -17,6 +17,8 @@ from .message_pool import MessagePool
 from .periods import DAY
 
 Values = NDArray[Any]
+NEAR_ENOUGH = 0.4
+"""A word this like a term counts in full, so that matching all terms loosely beats matching one exactly."""
 HALF_LIFE = 14 * DAY
 """Of a passing state, such as a cold, since it was last mentioned."""
 
@@ -69,7 +71,7 @@ def vector(pool: MessagePool | FactPool) -> Values:
 
 def words(pool: MessagePool | FactPool) -> Values:
     """Each term against the word nearest to it in meaning: "instrument" against "clarinet"."""
-    return _share(pool, pool.cover)
+    return _share(pool, np.minimum(pool.cover, NEAR_ENOUGH))
 
 
 def time(pool: MessagePool | FactPool) -> Values:
@@ -80,8 +82,22 @@ def time(pool: MessagePool | FactPool) -> Values:
 
 
 def sentence(pool: MessagePool) -> Values:
-    """One sentence on the subject, in a message about something else."""
+    """The cosine of the best sentence, so that an aside counts as much as a whole message on the subject."""
     return pool.sentence
+
+
+def length(pool: MessagePool) -> Values:
+    """A long text has a near word for any term by chance."""
+    counts = np.array([len(pool.index.encodings[row].words) for row in pool.rows.tolist()])
+    return np.asarray(-np.log(np.clip(counts / 40, 1, 8)))
+
+
+def crowding(pool: MessagePool) -> Values:
+    """A conversation that dwells on the subject would fill the list, and leave no room for the others."""
+    _, conversations = np.unique(pool.index.conversation.values[pool.rows], return_inverse=True)
+    matches = relevance(pool)
+    strong = np.exp(8 * (matches - matches.max())) * ~pool.by_assistant
+    return np.asarray(-np.log1p(np.bincount(conversations, strong))[conversations])
 
 
 def neighbours(pool: MessagePool) -> Values:
@@ -124,12 +140,10 @@ def role(pool: MessagePool) -> Values:
 
 
 def answer(pool: MessagePool) -> Values:
-    """It has a date for "when", or a number for "how many"."""
-    dated = np.array([len(pool.index.encodings[row].times) > 0 for row in pool.rows.tolist()])
-    return np.asarray(
-        dated * pool.query.wants_date
-        + 1.0 * pool.index.has_number.values[pool.rows] * pool.query.wants_amount
-    )
+    """It has a time for "when", or a number for "how many"."""
+    is_dated = np.array([len(pool.index.encodings[row].times) > 0 for row in pool.rows.tolist()])
+    has_number = pool.index.has_number.values[pool.rows]
+    return np.asarray((is_dated & pool.query.wants_date) | (has_number & pool.query.wants_amount))
 
 
 def message_order(pool: MessagePool) -> Values:
@@ -186,23 +200,24 @@ def faded(pool: FactPool) -> Values:
 
 MESSAGE_SIGNALS: dict[str, tuple[Callable[[MessagePool], Values], float]] = {
     "bm25": (bm25, 0.05),
-    "vector": (vector, 0.05),
-    "sentence": (sentence, 0.25),
-    "words": (words, 0.1),
-    "neighbours": (neighbours, 0.2),
-    "conversation": (conversation, 0.15),
-    "reply": (reply, 0.05),
-    "opening": (opening, 0.05),
+    "vector": (sentence, 0.15),
+    "words": (words, 0.25),
+    "neighbours": (neighbours, 0.12),
+    "conversation": (conversation, 0.25),
+    "crowding": (crowding, 0.07),
+    "reply": (reply, 0.12),
+    "opening": (opening, 0.06),
+    "length": (length, 0.08),
     "speaker": (speaker, 0.12),
     "role": (role, 0.25),
     "answer": (answer, 0.06),
-    "time": (time, 0.2),
+    "time": (time, 0.18),
     "order": (message_order, 0.03),
 }
 FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
     "bm25": (bm25, 0.1),
     "vector": (vector, 0.4),
-    "words": (words, 0.4),
+    "words": (words, 0.6),
     "chain": (chain, 0.6),
     "pagerank": (pagerank, 0.05),
     "subject": (subject, 0.1),
@@ -215,7 +230,7 @@ FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
 GRAPH_WEIGHT = 0.15
 """The share of its best fact's score that a message gains."""
 
-SIGNALS = frozenset({*MESSAGE_SIGNALS, *FACT_SIGNALS, "graph", "current"})
+SIGNALS = frozenset({*MESSAGE_SIGNALS, *FACT_SIGNALS, "graph", "current", "framing"})
 BASELINES = {
     "bm25": SIGNALS - {"bm25"},
     "vector": SIGNALS - {"vector"},
