@@ -59,12 +59,16 @@ def test_an_interval_that_ends_before_it_starts_is_refused(memory):
     memory.remember("user", "lives_in", "Tartu", user_id="u")
     before = memory.history(user_id="u")
     with pytest.raises(InputError, match=r"2021-01-01.*2022-01-01"):
-        memory.remember("user", "lives_in", "Riga", user_id="u", valid_from="2022-01-01", valid_to="2021-01-01")
+        memory.remember(
+            "user", "lives_in", "Riga", user_id="u", valid_from="2022-01-01", valid_to="2021-01-01"
+        )
     assert memory.history(user_id="u") == before
 
 
 def test_no_argument_is_dropped(memory):
-    fact = memory.remember("user", "owns", "a kayak", user_id="u", valid_from="2020-01-01", valid_to="2021-01-01")
+    fact = memory.remember(
+        "user", "owns", "a kayak", user_id="u", valid_from="2020-01-01", valid_to="2021-01-01"
+    )
     assert interval(fact) == ("2020-01-01", "2021-01-01")
     with pytest.raises(InputError, match="valid_until"):
         memory.remember("user", "owns", "a canoe", user_id="u", valid_until="2021-01-01")
@@ -126,7 +130,10 @@ def test_names_that_differ_by_a_digit_are_different_things(memory):
     [
         {"role": "assistant", "content": "I adore origami. You might move to Porto."},
         {"role": "tool", "content": "I adore origami. I live in Porto."},
-        {"role": "user", "content": [{"type": "tool_result", "content": "I adore origami. I live in Porto."}]},
+        {
+            "role": "user",
+            "content": [{"type": "tool_result", "content": "I adore origami. I live in Porto."}],
+        },
     ],
 )
 def test_what_an_assistant_or_a_tool_says_is_searchable_but_not_the_users(memory, message):

@@ -88,7 +88,9 @@ def test_threads_read_and_write_one_user_at_once(memory):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
-    assert sorted(texts(memory)) == [f"Parcel {thread}x{turn} arrived." for thread in range(4) for turn in range(4)]
+    assert sorted(texts(memory)) == [
+        f"Parcel {thread}x{turn} arrived." for thread in range(4) for turn in range(4)
+    ]
     assert memory.check().ok
 
 
@@ -109,7 +111,9 @@ def test_two_processes_that_add_the_same_messages_at_once_store_each_once(shared
     memory, run = shared
     run("memory.add('Ready.', user_id='warm')")
     with ThreadPoolExecutor(1) as pool:
-        theirs = pool.submit(run, "[memory.add(f'Lap {n}.', user_id='race', at='2024-01-01').skipped for n in range(15)]")
+        theirs = pool.submit(
+            run, "[memory.add(f'Lap {n}.', user_id='race', at='2024-01-01').skipped for n in range(15)]"
+        )
         ours = [memory.add(f"Lap {n}.", user_id="race", at="2024-01-01").skipped for n in range(15)]
     assert [len(mine + other) for mine, other in zip(ours, theirs.result(), strict=True)] == [1] * 15
     assert len(texts(memory, "race")) == 15
@@ -172,7 +176,9 @@ def flip_a_byte(path):
 def test_a_missing_or_damaged_graph_file_is_rebuilt(store, damage):
     damage(next(store.rglob("graph.kuzu")))
     with Memory(store) as memory:
-        assert memory.cypher("MATCH (m:Message) RETURN m.text AS t", user_id="u") == [{"t": "I live in Tartu."}]
+        assert memory.cypher("MATCH (m:Message) RETURN m.text AS t", user_id="u") == [
+            {"t": "I live in Tartu."}
+        ]
 
 
 def test_a_stale_graph_file_is_rebuilt(store):
@@ -266,7 +272,10 @@ def test_input_over_a_limit_is_refused_briefly_before_any_work(tmp_path, call, n
 
 
 def test_a_long_pasted_log_is_stored_whole_and_found(memory):
-    log = "".join(f"2024-03-01 10:{n % 60:02} WARN pool-{n} retrying in {n % 9} s after a timeout\n" for n in range(8000))
+    log = "".join(
+        f"2024-03-01 10:{n % 60:02} WARN pool-{n} retrying in {n % 9} s after a timeout\n"
+        for n in range(8000)
+    )
     text = f"I live in Tartu. What is wrong here?\n{log}FATAL flux capacitor"
     assert len(text) > 500_000
     (pasted,) = memory.add(text, user_id="u").message_ids
