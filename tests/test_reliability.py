@@ -259,7 +259,7 @@ def nested(depth):
         (lambda m: m.add("Hi", user_id="u", at="9999-12-31"), "8999"),
         (lambda m: m.remember("user", "likes", "x" * (limits.PHRASE_CHARACTERS + 1), user_id="u"), "2,000"),
         (lambda m: m.search("x" * (limits.QUERY_CHARACTERS + 1), user_id="u"), "100,000"),
-        (lambda m: m.checkpoint(state=nested(100_000), user_id="u"), "100"),
+        (lambda m: m.checkpoint(state=nested(limits.STATE_DEPTH + 1), user_id="u"), "100"),
         (lambda m: m.add_document(text="x" * 10_000_001), "10"),
     ],
 )
