@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..extract.times import find_times
 from ..kg.errors import StoreError
-from ..kg.model import Claim, Turn
+from ..kg.model import Claim, Message, Turn
 from .bm25 import pieces, term
 from .embedder import Embedder, Vectors, WordEmbedder
 from .sentences import sentence_spans
@@ -166,15 +166,18 @@ def _assemble(
     )
 
 
+def readable(message: Message) -> int:
+    """How many characters of a message the model reads, at most."""
+    return SHORT_REPLY if message.role in ("assistant", "tool") else PASSAGE_CHARACTERS * MOST_PASSAGES
+
+
 def _passages(turn: Turn) -> list[tuple[int, int]]:
     """The stretches of a message that the model reads."""
-    message = turn.message
-    if message.role == "system":
+    message, limit = turn.message, readable(turn.message)
+    is_an_answer = message.role != "user" and bool(turn.previous) and turn.previous[-1].role == "user"
+    if message.role == "system" or (is_an_answer and len(message.text) > limit):
         return []
-    if message.role in ("assistant", "tool") and len(message.text) > SHORT_REPLY:
-        is_an_answer = bool(turn.previous) and turn.previous[-1].role == "user"
-        return [] if is_an_answer else list(_runs(message.text[:SHORT_REPLY]))
-    return list(_runs(message.text[: PASSAGE_CHARACTERS * MOST_PASSAGES]))
+    return list(_runs(message.text[:limit]))
 
 
 def _runs(text: str) -> Iterator[tuple[int, int]]:

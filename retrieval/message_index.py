@@ -11,7 +11,7 @@ from ..kg.layer import Layer
 from ..kg.model import Message
 from .arrays import Growing
 from .bm25 import Bm25, terms
-from .encoding import Encoding
+from .encoding import Encoding, readable
 from .english import has_cue
 from .periods import DAY, Seconds, nearness
 from .query import Query
@@ -45,6 +45,8 @@ class MessageIndex:
             Growing(np.bool_),
             Growing(np.bool_),
         )
+        self.is_unread = Growing(np.bool_)
+        """Whether some of its text has no vector."""
         self._named_times, self._named_time_rows = Growing(np.float64, 2), Growing(np.int64)
         self._conversations: dict[tuple[str | None, date], tuple[int, list[int]]] = {}
         self._seen = 0
@@ -104,6 +106,7 @@ class MessageIndex:
         self.by_assistant.append(not is_person)
         self.asks.append("?" in message.text[-200:])
         self.has_number.append(is_person and has_cue("number", message.text))
+        self.is_unread.append(len(message.text) > readable(message))
         self._link(row, message)
 
     def _link(self, row: int, message: Message) -> None:

@@ -17,6 +17,8 @@ DEPTH = 40
 """How many candidates each index gives, at least."""
 SURROUNDED = 12
 """How many of the best from each index bring their neighbours along."""
+ALL_TERMS_COSINE = 0.5
+"""The usual cosine of a passage that has every term of a query."""
 
 
 class MessagePool:
@@ -28,7 +30,8 @@ class MessagePool:
         self.index, self.query = index, query
         matches = term_matches(index.words, [() if "bm25" in without else (stem,) for stem in query.terms])
         scores = bm25(query, matches)
-        timeliness = index.timeliness(query) if query.periods and "time" not in without else None
+        # What came before a move is often told after it, so an anchor says nothing of when a thing was said.
+        timeliness = index.timeliness(query) if query.periods and not query.is_anchored else None
         self.rows = rows = self._gather(scores, timeliness, max(DEPTH, k), also)
         self.bm25 = scores[rows]
         self.timeliness = np.zeros(len(rows)) if timeliness is None else timeliness[rows]
@@ -93,7 +96,7 @@ class MessagePool:
             encodings = [index.encodings[row] for row in self.rows.tolist()]
             words, sizes = word_vectors([encoding.words for encoding in encodings], len(query.vector))
             if len(words):
-                cover = np.where(sizes[:, None] > 0, largest(words @ query.word_vectors.T, sizes), literal)
+                cover = np.maximum(literal, largest(words @ query.word_vectors.T, sizes))
                 starts = [encoding.sentence_starts for encoding in encodings]
                 lengths = np.array([len(own) for own in starts])
                 firsts = np.concatenate(starts) + np.repeat(np.cumsum(sizes) - sizes, lengths)
@@ -102,7 +105,12 @@ class MessagePool:
         prompts = self.before[replies]
         cosine[replies], sentence[replies] = cosine[prompts], sentence[prompts]
         cover[replies] = np.maximum(cover[replies], cover[prompts])
-        return cosine, sentence, cover
+        # Where the model read only a part, or nothing, the terms that are there must speak for the rest.
+        share = self.has_term @ query.shares
+        guess = np.where(index.is_unread.values[self.rows], ALL_TERMS_COSINE * share**2, -1).astype(
+            np.float32
+        )
+        return np.maximum(cosine, guess), np.maximum(sentence, guess), cover
 
 
 def sentence_cosines(words: Vectors, firsts: Rows, vector: Vectors) -> Vectors:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..extract.times import find_times
-from .bm25 import pieces, term
+from .bm25 import pieces, term, terms
 from .embedder import Embedder, Vectors, WordEmbedder, unit_rows
 from .english import english, has_cue
 from .periods import Period, period_of
@@ -19,6 +19,15 @@ MOST_TERMS = 32
 
 _ANCHOR = re.compile(r"\b(before|after|since|until)\s+([^,?.;]{3,})", re.I)
 _AND = re.compile(r"\W*(and|or|&)?\W*", re.I)
+
+
+class Anchor(NamedTuple):
+    """A time given by something that happened: "before I moved"."""
+
+    relation: str
+    clause: str
+    rest: str
+    """The query without it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,8 +46,9 @@ class Query:
     speakers: frozenset[str]
     """Those whom it asks about by name."""
     periods: tuple[Period, ...]
-    anchor: tuple[str, str] | None
-    """A time given by an event: ("before", "I moved")."""
+    anchor: Anchor | None
+    is_anchored: bool = False
+    """Whether `periods` came from the anchor."""
     order: Literal["earliest", "latest"] | None
     about_past: bool
     about_assistant: bool
@@ -82,12 +92,14 @@ def analyse(
     named, reworded = _speakers_named(text, parts, () if "speaker" in without else speakers)
     # "Two weeks ago" is matched as a time. As words it would find whatever else was two weeks ago, once.
     timing = _parts_within(parts, [(span.start_char, span.end_char) for span in times])
-    reworded |= {number: "" for number in timing if not parts[number][1].istitle()}
+    reworded |= dict.fromkeys(timing, "")
+    # A name such as "Friday" is still looked for, but only to the letter: in meaning it is next to Monday.
+    literal = {number for number in timing if parts[number][1].istitle()}
     frames = () if "framing" in without else english().cues["framing"].finditer(text)
     framing = _parts_within(parts, [match.span() for match in frames])
     worded = [number for number, part in enumerate(parts) if term(part[1])]
-    kept = [number for number in worded if number not in reworded]
-    if not kept:  # a name or a time is all there is to look for
+    kept = [number for number in worded if number not in reworded or number in literal]
+    if literal.issuperset(kept):  # a name or a time is all there is to look for
         kept, reworded = worded, {}
     places: dict[str, list[int]] = {}
     for number in [number for number in kept if number not in framing] or kept:
@@ -100,9 +112,6 @@ def analyse(
         vector, word_vectors = _embed(
             embedder, words, [] if "words" in without else [places[s] for s in stems]
         )
-    anchor = _ANCHOR.search(text)
-    if anchor and any(span.start_char <= anchor.start(2) < span.end_char for span in times):
-        anchor = None
     is_first, is_last = has_cue("earliest", text), has_cue("latest", text)
     return Query(
         text=text,
@@ -116,7 +125,7 @@ def analyse(
         vector=vector,
         speakers=named,
         periods=tuple(period_of(span, now) for span in times),
-        anchor=(anchor[1].lower(), anchor[2]) if anchor else None,
+        anchor=None if times else _anchor(text),
         order=None if is_first == is_last else "earliest" if is_first else "latest",
         about_past=is_behind or is_first or any(span.end <= now for span in times),
         about_assistant=has_cue("assistant", text),
@@ -125,6 +134,16 @@ def analyse(
         wants_amount=has_cue("amount", text),
         wants_date=has_cue("date", text),
     )
+
+
+def _anchor(text: str) -> Anchor | None:
+    found = _ANCHOR.search(text)
+    if found is None:
+        return None
+    rest = text[: found.start()].rstrip() + text[found.end() :]
+    # In "How long since I moved?" the clause is what is asked about, not when.
+    has_subject = terms(english().cues["framing"].sub("", rest))
+    return Anchor(found[1].lower(), found[2], rest) if has_subject else None
 
 
 def _parts_within(parts: Sequence[re.Match[str]], spans: Sequence[tuple[int, int]]) -> set[int]:

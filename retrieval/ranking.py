@@ -51,12 +51,18 @@ def evidence(pool: FactPool, why: Why) -> Iterator[tuple[str, int, float]]:
 
 
 def score_messages(pool: MessagePool, facts: FactPool | None, fact_why: Why, without: frozenset[str]) -> Why:
-    why = _weigh(pool, MESSAGE_SIGNALS, without)
     if facts is None or "graph" in without or not (stated := list(evidence(facts, fact_why))):
-        return why
+        return _weigh(pool, MESSAGE_SIGNALS, without)
     ids, fact_places, scores = zip(*stated, strict=True)
     places = pool.places(np.array([pool.index.rows.get(i, NONE) for i in ids]))
     found = places != NONE
+    if pool.query.periods:
+        # "I live in Tartu", said in 2019, is about 2020 too if the graph has it holding then.
+        timely = facts.timeliness * [
+            pool.query.is_anchored or edge.slot.value is None for edge in facts.edges
+        ]
+        np.maximum.at(pool.timeliness, places[found], timely[np.array(fact_places)[found]])
+    why = _weigh(pool, MESSAGE_SIGNALS, without)
     floor = min(scores) if len(facts) > LEADING_FACTS else 0
     why["graph"] = np.zeros(len(pool))
     np.maximum.at(why["graph"], places[found], GRAPH_WEIGHT * (np.array(scores)[found] - floor))

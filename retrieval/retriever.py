@@ -1,12 +1,8 @@
 """The door to retrieval: keeps each layer's indexes, and runs a query over the layers of a view."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from datetime import datetime
-from math import inf
 from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from ..kg.errors import InputError
 from ..kg.layer import Layer
@@ -14,6 +10,7 @@ from ..kg.model import Claim, Turn
 from ..kg.results import Context, Events, Hit
 from ..kg.view import View
 from . import ranking
+from .anchors import anchored, period_of_anchor
 from .bm25 import idf
 from .documents.search import DocumentSearch
 from .embedder import Embedder
@@ -23,14 +20,11 @@ from .fact_pool import FactPool
 from .found import Found, FoundFact, FoundMessage
 from .message_index import MessageIndex
 from .message_pool import MessagePool
-from .periods import Period
 from .query import Query, analyse
 from .signals import SIGNALS
 
 KINDS = ("fact", "message", "document")
 CONTEXT_DEPTH = 40
-ANCHOR_RELEVANCE = 0.5
-"""How well a fact must match "I moved" to give "before I moved" its time."""
 
 Indexed = dict[Layer, tuple[MessageIndex, FactIndex]]
 
@@ -98,7 +92,7 @@ class Retriever:
         kinds = () if not text.strip() else KINDS if kinds is None else kinds
         remembers = "fact" in kinds or "message" in kinds
         indexed = {layer: self._index(layer) for layer in view.layers if remembers and layer.messages}
-        query = self._anchored(self._analyse(text, indexed, now, as_of), view, indexed)
+        query = self._anchored(self._analyse(text, indexed, now, as_of), indexed)
         facts: list[FoundFact] = []
         messages: list[FoundMessage] = []
         for layer, (message_index, fact_index) in indexed.items():
@@ -140,35 +134,21 @@ class Retriever:
             without=self.without if indexed else self.without | {"vector"},
         )
 
-    def _anchored(self, query: Query, view: View, indexed: Indexed) -> Query:
+    def _anchored(self, query: Query, indexed: Indexed) -> Query:
         """Give "before I moved" the time of the move, if the graph has it."""
-        if query.anchor is None or query.periods or {"time", "graph"} & self.without:
+        if query.anchor is None or {"time", "graph"} & self.without:
             return query
-        relation, clause = query.anchor
-        inner = replace(self._analyse(clause, indexed, query.now, query.as_of), about_past=True)
-        rivals: list[tuple[float, datetime]] = []
-        for layer, (messages, facts) in indexed.items():
-            if len(facts):
-                pool = FactPool(layer, facts, inner, 0, messages.speakers, self.without | {"graph"})
-                matches = zip(pool.match.tolist(), pool.edges, strict=True)
-                rivals += [
-                    (m, edge.valid_from) for m, edge in matches if edge.valid_from and m >= ANCHOR_RELEVANCE
-                ]
-        if not rivals:
-            return query
-        time = max(at for match, at in rivals if match >= max(rivals)[0] - 0.05).timestamp()
-        is_before = relation in ("before", "until")
-        said_once = [
-            stem in inner.terms and query.text.count(w) == 1
-            for stem, w in zip(query.terms, query.words, strict=True)
+        clause = self._analyse(query.anchor.clause, indexed, query.now, query.as_of)
+        pools = [
+            FactPool(layer, facts, clause, 0, messages.speakers, self.without | {"graph"})
+            for layer, (messages, facts) in indexed.items()
+            if len(facts)
         ]
-        return replace(
-            query,
-            periods=(Period(-inf, time) if is_before else Period(time, inf),),
-            order=query.order or ("latest" if is_before else None),
-            about_past=True,
-            rarity=np.where(said_once, query.rarity / 4, query.rarity),
-        )
+        period = period_of_anchor(query.anchor, pools)
+        if period is None:
+            return query
+        rest = self._analyse(query.anchor.rest, indexed, query.now, query.as_of)
+        return anchored(query, rest, period)
 
     def _index(self, layer: Layer) -> tuple[MessageIndex, FactIndex]:
         # Taken out while they change, so that an interrupt cannot leave half a row in them.

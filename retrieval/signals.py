@@ -89,7 +89,7 @@ def sentence(pool: MessagePool) -> Values:
 def length(pool: MessagePool) -> Values:
     """A long text has a near word for any term by chance."""
     counts = np.array([len(pool.index.encodings[row].words) for row in pool.rows.tolist()])
-    return np.asarray(-np.log(np.clip(counts / 40, 1, 8)))
+    return np.asarray(-np.log(np.clip(counts / 40, 1, 8)) * (1 - (pool.has_term @ pool.query.shares) ** 2))
 
 
 def crowding(pool: MessagePool) -> Values:
@@ -136,7 +136,7 @@ def speaker(pool: MessagePool) -> Values:
 
 def role(pool: MessagePool) -> Values:
     """An assistant's turn counts for less, unless the query asks what the assistant said."""
-    return np.asarray(pool.by_assistant * (0.5 if pool.query.about_assistant else -1))
+    return np.asarray(pool.by_assistant * (0.9 if pool.query.about_assistant else -1))
 
 
 def answer(pool: MessagePool) -> Values:
@@ -172,7 +172,7 @@ def taste(pool: FactPool) -> Values:
     """A liking, an allergy or a diet, when the query asks for advice."""
     tastes = english().tastes if pool.query.advice else frozenset()
     is_taste = [edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]
-    return np.where(is_taste, np.sqrt(relevance(pool)), 0)
+    return np.where(is_taste, 0.3 + relevance(pool), 0)
 
 
 def fact_order(pool: FactPool) -> Values:
@@ -199,20 +199,20 @@ def faded(pool: FactPool) -> Values:
 
 
 MESSAGE_SIGNALS: dict[str, tuple[Callable[[MessagePool], Values], float]] = {
-    "bm25": (bm25, 0.05),
+    "bm25": (bm25, 0.04),
     "vector": (sentence, 0.15),
-    "words": (words, 0.25),
-    "neighbours": (neighbours, 0.12),
-    "conversation": (conversation, 0.25),
+    "words": (words, 0.2),
+    "neighbours": (neighbours, 0.15),
+    "conversation": (conversation, 0.3),
     "crowding": (crowding, 0.07),
-    "reply": (reply, 0.12),
-    "opening": (opening, 0.06),
-    "length": (length, 0.08),
+    "reply": (reply, 0.1),
+    "opening": (opening, 0.07),
+    "length": (length, 0.2),
     "speaker": (speaker, 0.12),
     "role": (role, 0.25),
-    "answer": (answer, 0.06),
+    "answer": (answer, 0.1),
     "time": (time, 0.18),
-    "order": (message_order, 0.03),
+    "order": (message_order, 0.06),
 }
 FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
     "bm25": (bm25, 0.1),
@@ -221,7 +221,7 @@ FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
     "chain": (chain, 0.6),
     "pagerank": (pagerank, 0.05),
     "subject": (subject, 0.1),
-    "taste": (taste, 0.2),
+    "taste": (taste, 0.4),
     "time": (time, 0.3),
     "order": (fact_order, 0.15),
     "ended": (ended, 0.15),

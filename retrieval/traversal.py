@@ -17,6 +17,8 @@ FAN_OUT = 24
 """How many facts are read at one entity."""
 MOST_EXPANSIONS = 4
 """How many entities are expanded at each hop."""
+ANSWER_GAIN = 1.75
+"""A chain that starts at the speaker has its answer at the far end."""
 DAMPING = 0.6
 
 
@@ -49,9 +51,12 @@ def chain_gains(
     gains = np.zeros(len(edges), np.float32)
     for chain in _chains(edges, matched, hubs):
         together = matched[chain[0]] | matched[chain[1]] | matched[chain[-1]]
+        first, last = ({edges[end].subject_id, edges[end].object_id} for end in (chain[0], chain[-1]))
+        answer = chain[-1] if not first.isdisjoint(hubs) and last.isdisjoint(hubs) else None
         for place in chain:
             added = together & ~matched[place]
-            gains[place] = max(gains[place], sum(s for bit, s in enumerate(shares) if added >> bit & 1))
+            gain = sum(share for bit, share in enumerate(shares.tolist()) if added >> bit & 1)
+            gains[place] = max(gains[place], gain * (ANSWER_GAIN if place == answer else 1))
     return gains
 
 

@@ -1,0 +1,102 @@
+"""What the graph adds to a search: current values, chains of facts, types and tastes."""
+
+import pytest
+
+
+def state(memory, *facts, **options):
+    for fact in facts:
+        memory.remember(*fact.split(" / "), user_id="ana", **options)
+
+
+def say(memory, *dated):
+    for at, text in dated:
+        memory.add(text, user_id="ana", at=at, session_id=at)
+
+
+def search(memory, query, kind, **options):
+    return memory.search(query, user_id="ana", kinds=[kind], **options)
+
+
+HOMES = [
+    ("2019-02-01", "I live in Tartu."),
+    ("2021-05-01", "I live in Porto."),
+    ("2024-03-01", "I moved to Lille."),
+]
+
+
+@pytest.mark.parametrize("kind", ["fact", "message"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_current_value_comes_first_and_the_old_ones_are_stale(memory, kind, step):
+    say(memory, *HOMES[::step])
+    for query in ("Where do I live?", "Do I live in Tartu?"):
+        hits = search(memory, query, kind)
+        assert "Lille" in hits[0].text
+        assert [hit.stale for hit in hits] == [False, True, True]
+
+
+@pytest.mark.parametrize("kind", ["fact", "message"])
+def test_as_of_gives_the_value_that_held_then_as_current(memory, kind):
+    say(memory, *HOMES)
+    first, *rest = search(memory, "Where do I live?", kind, as_of="2022-01-01")
+    assert ("Porto" in first.text, first.stale) == (True, False)
+    assert not any("Lille" in hit.text for hit in rest)
+
+
+@pytest.mark.parametrize("kind", ["fact", "message"])
+@pytest.mark.parametrize(
+    ("query", "city"),
+    [
+        ("Where did I live in 2020?", "Tartu"),
+        ("Where did I live before I moved to Lille?", "Porto"),
+        ("Where did I live before Porto?", "Tartu"),
+        ("Where did I live after Tartu?", "Porto"),
+        ("Where did I live first?", "Tartu"),
+    ],
+)
+def test_a_question_about_the_past_gets_the_value_of_its_time(memory, kind, query, city):
+    say(memory, *HOMES)
+    assert city in search(memory, query, kind)[0].text
+
+
+def test_a_chain_of_three_facts_outranks_facts_that_match_one_word(memory):
+    state(memory, *(f"Person{n} / works_at / Firm{n}" for n in range(50)), "user / works_at / Quayside")
+    state(memory, "user / has_sister / Mira", "Mira / has_husband / Teo", "Teo / works_at / Zephyr Kilns")
+    state(memory, "user / has_brother / Jon", "Lea / has_husband / Raul", "Raul / works_at / Dunmore")
+    hits = search(memory, "Where does my sister's husband work?", "fact", k=3)
+    assert hits[0].text == "Teo works_at Zephyr Kilns"
+    assert {hit.text for hit in hits[1:]} == {"Mira has_husband Teo", "user has_sister Mira"}
+    assert hits[0].why["chain"] > 0
+
+
+def test_a_chain_does_not_run_through_a_fact_that_has_ended(memory):
+    state(
+        memory,
+        "user / has_manager / Teo",
+        "Teo / lives_in / Graz",
+        "Lea / lives_in / Bern",
+        valid_from="2020-01-01",
+    )
+    state(memory, "user / has_manager / Lea", valid_from="2024-01-01")
+    texts = [hit.text for hit in search(memory, "Where does my boss live?", "fact")]
+    assert texts.index("Lea lives_in Bern") < texts.index("Teo lives_in Graz")
+
+
+def test_a_type_finds_its_members(memory):
+    state(
+        memory, "user / has / greyhound", "user / has / mortgage", "user / has / ferret", "user / has / van"
+    )
+    top = search(memory, "Which pets do I have?", "fact", k=2)
+    assert {hit.text for hit in top} == {"user has greyhound", "user has ferret"}
+
+
+def test_a_request_for_advice_brings_tastes(memory):
+    state(memory, "user / allergic_to / shellfish", "user / has / sofa", "user / drives / van")
+    assert "shellfish" in search(memory, "Can you suggest a restaurant?", "fact")[0].text
+
+
+def test_a_fact_that_a_task_overrides_is_left_out(memory):
+    state(memory, "user / lives_in / Tartu")
+    state(memory, "user / lives_in / Oz", scope="task", task_id="game")
+    assert [hit.text for hit in search(memory, "Where do I live?", "fact", task_id="game")] == [
+        "user lives_in Oz"
+    ]
