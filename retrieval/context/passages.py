@@ -16,6 +16,8 @@ SHORT_MESSAGE = 160
 NEIGHBOUR = 0.6
 """What a sentence inherits from the one before it, whose subject it often goes on with."""
 FLOOR = 0.3
+DECAY = 0.85
+"""Each further sentence of a message is worth less, so that one long message cannot crowd out the rest."""
 
 
 def message_pieces(found: Found, values: Sequence[float]) -> Iterator[Piece]:
@@ -45,8 +47,8 @@ def message_pieces(found: Found, values: Sequence[float]) -> Iterator[Piece]:
             text=message.text,
             hit=result.hit,
         )
-        spans, merits = _sentences(result)
-        yield from (Piece(item, span, value * merit) for span, merit in zip(spans, merits, strict=True))
+        best_first = sorted(zip(*_sentences(result), strict=True), key=lambda pair: -pair[1])
+        yield from (Piece(item, span, value * merit * DECAY**n) for n, (span, merit) in enumerate(best_first))
 
 
 def document_pieces(
