@@ -1,10 +1,6 @@
 import json
-import runpy
-from pathlib import Path
 
 import pytest
-
-server = runpy.run_path(Path(__file__).parents[1] / "extract" / "conftest.py")["server"]
 
 SMALL_TALK = ["How do I descale a kettle?", "Explain how tides work.", "Write a limerick about rain."]
 

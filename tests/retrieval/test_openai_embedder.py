@@ -1,13 +1,8 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from whilom.kg.errors import InputError, ModelError
 from whilom.retrieval.embedder import OpenAIEmbedder
-
-server = runpy.run_path(Path(__file__).parents[1] / "extract" / "conftest.py")["server"]
 
 
 def rows(*vectors):
