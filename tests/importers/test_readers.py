@@ -43,6 +43,27 @@ def test_a_message_without_a_time_takes_its_neighbours(read):
     assert result.times == ["2020-05-01T00:00:00+00:00"] * 2
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Time,User Message,Bot Response\n2020-05-01,Tea?,Yes\n",
+        "date;user;message;reply\n2020-05-01;Tam;Tea?;Yes\n",
+        '{"user": "Tea?", "assistant": "Yes", "ts": "2020-05-01"}',
+    ],
+)
+def test_a_record_with_a_prompt_and_a_reply_is_two_messages(read, text):
+    result = read(text, me="Tam")
+    assert result.said == [("user", "Tea?"), ("assistant", "Yes")]
+    assert result.times == ["2020-05-01T00:00:00+00:00"] * 2
+
+
+def test_a_file_that_shrinks_between_the_two_readings_is_not_reported_as_imported(read, tmp_path):
+    path = tmp_path / "chat.txt"
+    path.write_text("User: Tea?\n")
+    with pytest.raises(InputError, match="changed while it was read"):
+        read(path, progress=lambda *_: path.unlink())
+
+
 def test_a_log_of_several_users_is_not_poured_into_one(read):
     with pytest.raises(InputError, match=r"2 users \('a', 'b'\)"):
         read("user_id,role,content\na,user,I ski.\nb,user,I surf.\n")
@@ -74,6 +95,14 @@ def test_chatgpt_reasoning_tools_and_citations(read):
         ("assistant", "A wren."),
     ]
     assert result.report.left_out == {"copies of the custom instructions": 1, "hidden reasoning": 1}
+
+
+def test_chatgpt_hidden_text_in_the_users_role_is_not_the_users(read):
+    hidden = {"is_visually_hidden_from_conversation": True}
+    chat = chatgpt(
+        {"author": {"role": "user"}, "content": {"parts": ["I want sources."]}, "metadata": hidden}
+    )
+    assert read(chat).said == [("system", "I want sources.")]
 
 
 def test_chatgpt_parents_in_a_circle_are_refused(read):

@@ -80,6 +80,9 @@ def _message(data: object, key: str, line: int, conversation: str, time: object)
     parts = content.get("parts") or content.get("text") or content.get("result")
     turn = {"role": author.get("role"), "content": parts}
     role, text = role_of(turn), flatten(turn)
+    metadata = message.get("metadata")
+    if text and isinstance(metadata, dict) and metadata.get("is_visually_hidden_from_conversation"):
+        role = "system" if role == "user" else role  # the user never saw it, so never typed it
     if role == "assistant":
         text = _CITATION.sub("", text)
         if text and (tool := label(message.get("recipient"))) not in (None, "all"):

@@ -36,9 +36,14 @@ class Fields:
         values = map(self._values.get, _NAMES[meaning])
         return next((value for value in values if value is not None and value != ""), None)
 
+    def is_exchange(self) -> bool:
+        """Whether it holds both what the user said and the assistant's reply."""
+        asks = self.has("prompt", "content") or "user" in self._values
+        return asks and self.has("reply") and not self.has("role")
+
     def messages(self) -> list[object] | None:
         """The list that makes this a conversation and not a message."""
-        if self.has("role"):
+        if self.has("role") or (self.is_exchange() and isinstance(self.get("prompt"), str)):
             return None
         return next(
             (value for value in map(self._values.get, _NAMES["messages"]) if isinstance(value, list)), None
@@ -55,6 +60,10 @@ class Fields:
 
     def read(self, line: int, conversation: str | int, time: object = None) -> Iterator[Item]:
         """The message. Its own conversation and time, if it has them, overrule the ones given."""
+        if self.is_exchange():
+            for half in self._halves():
+                yield from half.read(line, conversation, time)
+            return
         message = dict(self._given)
         name = None
         if self.has("role", "speaker", "name") and not ("call_id" in message and not self.has("role")):
@@ -77,6 +86,18 @@ class Fields:
         values = map(self._values.get, _NAMES["conversation"])
         return next(
             filter(None, (label(value) for value in values if not isinstance(value, list | dict))), None
+        )
+
+    def _halves(self) -> tuple["Fields", "Fields"]:
+        asked, replied = self.get("prompt") or self.get("content"), self.get("reply")
+        shared = {key: value for key, value in self._values.items() if key not in _NAMES["content"]}
+        if not self.has("prompt", "content"):
+            asked = shared.pop("user")
+        names = (*_NAMES["name"], *_NAMES["speaker"])
+        nameless = {key: value for key, value in shared.items() if key not in names}
+        return (
+            Fields({**shared, "role": "user", "content": asked}),
+            Fields({**nameless, "role": "assistant", "content": replied}),
         )
 
     def _speaker(self) -> tuple[object, str | None]:

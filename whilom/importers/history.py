@@ -65,6 +65,11 @@ def import_history(
             done += len(batch)
             if progress:
                 progress(done, max(done, survey.messages))
+    if done < survey.messages:
+        raise InputError(
+            f"{path} changed while it was read, and only {done:,} of its {survey.messages:,} messages "
+            "were imported. Run the import again."
+        )
     return ImportReport(
         added=counts["added"],
         skipped=counts["skipped"],

@@ -17,7 +17,9 @@ def recognises(data: object, depth: int = 0) -> bool:
     inner = fields.messages() if fields else data
     if isinstance(inner, list):
         return depth < _MAX_WRAPPING and any(recognises(item, depth + 1) for item in inner[:20])
-    return fields is not None and fields.has("content") and fields.has("role", "speaker")
+    if fields is None:
+        return False
+    return fields.is_exchange() or (fields.has("content") and fields.has("role", "speaker"))
 
 
 def read(file: File) -> Iterator[Item]:

@@ -55,7 +55,7 @@ def _find_header(head: Sequence[str]) -> tuple[int, str, list[str]] | None:
             row = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
             header = list(map(plain, row))
             fields = Fields(dict.fromkeys(header))
-            if fields.has("content") and fields.has("role", "speaker", "name"):
+            if fields.is_exchange() or (fields.has("content") and fields.has("role", "speaker", "name")):
                 return index, delimiter, header
     return None
 
