@@ -172,7 +172,7 @@ def taste(pool: FactPool) -> Values:
     """A liking, an allergy or a diet, when the query asks for advice."""
     tastes = english().tastes if pool.query.advice else frozenset()
     is_taste = [edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]
-    return np.where(is_taste, 0.3 + relevance(pool), 0)
+    return np.where(is_taste, 0.5 + relevance(pool), 0)
 
 
 def fact_order(pool: FactPool) -> Values:
