@@ -112,11 +112,13 @@ class Entry:
         name = _NAMES[type(self.body)]
         body = _adapter(name).dump_json(self.body, exclude_defaults=True).decode()
         recorded_at = self.recorded_at.isoformat(timespec="microseconds")
-        return Row(self.position, self.branch, name, recorded_at, body, self.blob)
+        return Row.sealed(self.position, self.branch, name, recorded_at, body, self.blob)
 
     @classmethod
     def of(cls, row: Row) -> "Entry":
         try:
+            if not row.is_intact():
+                raise ValueError("wrong checksum")
             body = _adapter(row.kind).validate_json(row.body)
             return cls(row.position, row.branch, datetime.fromisoformat(row.recorded_at), body, row.blob)
         except (KeyError, ValidationError, ValueError, TypeError) as error:

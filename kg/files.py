@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,11 @@ def reporting(action: str) -> Iterator[None]:
         raise StoreError(
             f"Cannot {action}: {error}. Check the path, its permissions and the free space."
         ) from error
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    with reporting("make a temporary folder"):
+        return tempfile.TemporaryDirectory(prefix="whilom-")
 
 
 def make_folder(path: Path) -> None:

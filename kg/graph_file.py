@@ -1,11 +1,18 @@
 """Writes a view's graph as a file that stock Kùzu opens."""
 
+import ctypes
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import schema
 from .engine import Connection, open_database
 from .errors import StoreError
 from .view import View
+
+SMALLEST_FILE_BYTES = 16 << 20
+"""What Kùzu needs while it writes even a small graph, with room to spare."""
 
 
 def write_graph(view: View, path: Path) -> None:
@@ -22,8 +29,11 @@ def write_graph(view: View, path: Path) -> None:
     message_rows = [
         (m.id, m.role, m.speaker, m.session_id, schema.naive_utc(m.at), m.text) for m in messages.values()
     ]
+    needed = SMALLEST_FILE_BYTES + 4 * sum(len(message.text) for message in messages.values())
+    if shutil.disk_usage(path.parent).free < needed:  # failing half-way costs memory: see `_new_file`
+        raise _failure(path, f"it needs about {needed >> 20} MB")
     try:
-        with open_database(path) as database, Connection(database) as connection:
+        with _new_file(path) as connection:
             schema.create_nodes(connection, "Entity", schema.ENTITY, entity_rows)
             schema.create_nodes(connection, "Message", schema.MESSAGE, message_rows)
             schema.create_edges(
@@ -32,7 +42,28 @@ def write_graph(view: View, path: Path) -> None:
             schema.create_edges(connection, "MENTIONS", "Message", {}, sorted(mentions))
             connection.execute("CHECKPOINT")
     except RuntimeError as error:
-        raise StoreError(
-            f"Cannot write the graph file in {path.parent}: {error}. The journal is intact. "
-            "If the disk is full, free some space and try again."
-        ) from error
+        raise _failure(path, error) from error
+
+
+def _failure(path: Path, reason: object) -> StoreError:
+    return StoreError(
+        f"Cannot write the graph file in {path.parent}: {reason}. The journal is intact. "
+        "If the disk is full, free some space and try again."
+    )
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[Connection]:
+    database = open_database(path)
+    connection = Connection(database)
+    try:
+        yield connection
+    except RuntimeError:
+        # Closing or collecting a connection whose commit hit a full disk aborts the process. So it is
+        # kept for ever, and its file is emptied, as an open file would hold its space and its text.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(connection))
+        for leftover in path.parent.glob(f"{path.name}*"):
+            leftover.open("wb").close()
+        raise
+    connection.close()
+    database.close()

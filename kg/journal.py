@@ -1,5 +1,6 @@
 """What a place that keeps journals must do. Nothing above this knows whether it is SQLite or PostgreSQL."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -19,6 +20,16 @@ class Row(NamedTuple):
     recorded_at: str
     body: str
     blob: bytes
+    checksum: int
+    """An unsigned CRC-32 of the other fields. SQLite does not notice a flipped bit inside a value."""
+
+    @classmethod
+    def sealed(cls, position: int, branch: str, kind: str, recorded_at: str, body: str, blob: bytes) -> "Row":
+        text = f"{position} {branch} {kind} {recorded_at} {body}".encode()
+        return cls(position, branch, kind, recorded_at, body, blob, zlib.crc32(blob, zlib.crc32(text)))
+
+    def is_intact(self) -> bool:
+        return self.sealed(*self[:-1]).checksum == self.checksum
 
 
 class Journal(Protocol):

@@ -23,7 +23,8 @@ CREATE TABLE entries (
     kind TEXT NOT NULL,
     recorded_at TEXT NOT NULL,
     body TEXT NOT NULL,
-    blob BLOB NOT NULL
+    blob BLOB NOT NULL,
+    checksum INTEGER NOT NULL
 );
 CREATE TABLE unscrubbed (erasure INTEGER PRIMARY KEY AUTOINCREMENT);
 PRAGMA journal_mode = WAL;
@@ -84,18 +85,23 @@ class SqliteJournal:
             with self._reporting("write to"):
                 connection.commit()
         except BaseException:
-            self._has_erased = False
             with suppress(sqlite3.Error):
                 connection.rollback()
             raise
         if self._has_erased:
             self._has_erased = False
-            with self._reporting("clear erased text from"):
+            try:
                 self._scrub(connection)
+            except sqlite3.Error as error:
+                self.close()  # the next use connects again, and so tries again
+                raise StoreError(
+                    f"The erasure is recorded, but its text could not yet be cleared from {self._path}: {error}. "
+                    "Free some disk space, or close the program that holds the file, then run `whilom check`."
+                ) from error
 
     def append(self, rows: Iterable[Row]) -> None:
         with self._reporting("write to"):
-            self._connect().executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+            self._connect().executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def erase(self, positions: Iterable[int]) -> None:
         with self._reporting("write to"):
@@ -105,7 +111,13 @@ class SqliteJournal:
 
     def problems(self) -> list[str]:
         with self._reporting("check"):
-            return [line for (line,) in self._connect().execute("PRAGMA integrity_check") if line != "ok"]
+            connection = self._connect()
+            found = [line for (line,) in connection.execute("PRAGMA integrity_check") if line != "ok"]
+            try:
+                self._scrub(connection)
+            except sqlite3.OperationalError as error:
+                found.append(f"erased text could not be cleared from the file: {error}")
+            return found
 
     def close(self) -> None:
         if self._connection:

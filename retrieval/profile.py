@@ -9,6 +9,8 @@ from ..kg.results import Change, Profile, Topic
 from ..kg.view import View
 
 RECENT_CHANGES = 10
+RESOLUTION = 0.5
+"""Below networkx's 1, which splits the few facts of a small memory into topics of one."""
 
 _Tie = tuple[str, str]
 
@@ -52,13 +54,15 @@ def _topics(edges: Sequence[Edge]) -> list[tuple[str, list[Edge]]]:
     import networkx
 
     ties = [_ties(edge) for edge in edges]
-    numbers = {tie: n for n, tie in enumerate(sorted({t for each in ties for t in each}), len(edges))}
-    graph = networkx.Graph()  # numbered nodes, so that the result does not vary with string hashing
-    graph.add_weighted_edges_from(
-        (i, numbers[tie], w) for i, each in enumerate(ties) for tie, w in each.items()
-    )
+    shared = sorted(tie for tie, uses in Counter(t for each in ties for t in each).items() if uses > 1)
+    numbers = {tie: number for number, tie in enumerate(shared, len(edges))}
+    graph = networkx.empty_graph(len(edges))  # numbered nodes, so that string hashing plays no part
+    for index, each in enumerate(ties):
+        graph.add_weighted_edges_from(
+            (index, numbers[t], weight) for t, weight in each.items() if t in numbers
+        )
     grouped: defaultdict[str, list[int]] = defaultdict(list)
-    for community in networkx.community.louvain_communities(graph, seed=0) if edges else []:
+    for community in networkx.community.louvain_communities(graph, resolution=RESOLUTION, seed=0):
         members = sorted(node for node in community if node < len(edges))
         if members:
             grouped[_name([ties[member] for member in members])] += members

@@ -42,7 +42,7 @@ def told(memory, other):
         [f"Note number {n}, " + "with padding " * 40 for n in range(30)], user_id="ana", at="2025-04-01"
     )
     context = memory.context("Where do I live?", user_id="ana", budget=300).text
-    memory.add({"role": "system", "content": context}, user_id="ana")
+    memory.add([{"role": "system", "content": context}, f"{context} Any tips?"], user_id="ana")
     saved = memory.checkpoint("told", user_id="ana", state={"last": [turns[0]["content"]], "step": 3})
     memory.branch(saved, "side").graph_file(user_id="ana")
     memory.graph_file(user_id="ana")

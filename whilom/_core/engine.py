@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,10 +10,11 @@ from ..kg.branch import Branch, LayerKey
 from ..kg.entries import MAIN, Owner, Reading, SpaceKind
 from ..kg.errors import InputError, StoreError
 from ..kg.layer import Layer
-from ..kg.model import Claim, Turn
+from ..kg.model import Claim, Message, Turn
 from ..kg.ontology import Ontology, Vocabulary
 from ..kg.space import Space, space_key
 from ..kg.view import View
+from ..retrieval.context.layout import PASTED
 from .arguments import read_time
 from .spaces import Spaces
 
@@ -173,8 +174,15 @@ class Engine:
         """Run the extractor and the embedder: the slow part of a write, best done with no lock held."""
         if not turns:
             return {}
-        found = self.extractor.extract(turns, vocabulary)
+        own = [Turn(_own_words(turn.message), tuple(map(_own_words, turn.previous))) for turn in turns]
+        found = self.extractor.extract(own, vocabulary)
         claims = [tuple(each or ()) for each in found]
-        vectors = self.retriever.encode(turns, claims)
+        vectors = self.retriever.encode(own, claims)
         names = [None if each is None else self.extractor.name for each in found]
         return dict(zip(turns, map(Derived, claims, names, vectors), strict=True))
+
+
+def _own_words(message: Message) -> Message:
+    """Blank a context that was pasted into a message, or memory would feed on itself. Spans stay valid."""
+    text, found = PASTED.subn(lambda match: " " * len(match[0]), message.text)
+    return replace(message, text=text) if found else message

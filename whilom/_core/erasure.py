@@ -16,6 +16,7 @@ from ..kg.entries import Body, Entry, Mark, Reading
 from ..kg.model import REDACTED, Claim, Document, Message, Turn
 from ..kg.results import Erased
 from ..kg.space import Space
+from ..retrieval.context.layout import PASTED
 from ..retrieval.documents import encode_document
 from .engine import Engine
 from .messages import tombstone
@@ -97,9 +98,10 @@ class Erasure:
         around = {position for turn in turns if turn & near for position in turn}
         for position, message in self.messages.items():
             if message.role not in ("user", "statement"):
-                self.redact_words(
-                    position, both if message.role == "system" or position in around else quotes
-                )
+                is_close = message.role == "system" or position in around
+                self.redact_words(position, both if is_close else quotes)
+            for pasted in PASTED.finditer(message.text):
+                self._hidden[position].update(pasted.start() + offset for offset in both.offsets(pasted[0]))
         self._in_states = both if near else quotes
 
     def hide_everywhere(self, words: Phrases) -> None:

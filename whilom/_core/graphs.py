@@ -1,12 +1,13 @@
 """Graph files, and users' Cypher on them."""
 
-import tempfile
 from collections.abc import Mapping
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from ..kg.errors import WhilomError
+from ..kg.files import scratch_folder
 from ..kg.view import View
 from .engine import Audience, Engine, Whose
 
@@ -39,12 +40,13 @@ def cypher(
     params = {
         name: engine.time(v, name) if isinstance(v, datetime) else v for name, v in (params or {}).items()
     }
-    with tempfile.TemporaryDirectory(prefix="whilom-") as scratch:
+    with ExitStack() as stack:
         with engine.viewing(audience) as view:
             if len(view.layers) == 1 and view.layers[0].entries:
                 path = graph_file(engine, audience.owners()[0])
             else:  # a view of several scopes lasts no longer than its query
-                write_graph(view, path := Path(scratch, "view.kuzu"))
+                path = Path(stack.enter_context(scratch_folder()), "view.kuzu")
+                write_graph(view, path)
         try:
             return run_query(path, query, params, **limits)
         except WhilomError:

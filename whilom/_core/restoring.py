@@ -122,7 +122,9 @@ def _entry(record: Any, after: int) -> Entry:
     ):  # it becomes part of a file name
         raise ValueError(f"{branch_id!r} is not a branch id")
     entry = Entry.of(
-        Row(position, branch_id, record["kind"], record["recorded_at"], json.dumps(record["body"]), b"")
+        Row.sealed(
+            position, branch_id, record["kind"], record["recorded_at"], json.dumps(record["body"]), b""
+        )
     )
     if isinstance(entry.body, Owner | Rewrite) or any(time.tzinfo is None for time in _times(entry)):
         raise ValueError("its entry is not one that whilom writes")

@@ -1,7 +1,6 @@
 """Opens a store, and keeps a bounded cache of its live spaces."""
 
 import os
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..kg.errors import InputError, StoreError
+from ..kg.files import scratch_folder
 from ..kg.journal import Store
 from ..kg.space import Space
 from ..kg.sqlite_store import SqliteStore
@@ -34,7 +34,7 @@ def open_store(location: Location) -> Store:
 
 class Spaces:
     def __init__(self, location: Location | None, capacity: int) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="whilom-") if location is None else None
+        self._scratch = scratch_folder() if location is None else None
         self.store = open_store(self._scratch.name if self._scratch else location or "")
         self.is_closed = False
         self._capacity = capacity

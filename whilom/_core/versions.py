@@ -143,9 +143,12 @@ def _public(entry: Entry, whose: Whose) -> Checkpoint:
 
 
 def _as_json(state: object) -> str:
+    too_deep = InputError(f"state is nested more than {limits.STATE_DEPTH} levels deep. Flatten it.")
     try:
         text = json.dumps(state, allow_nan=False)
-    except (TypeError, ValueError, RecursionError) as error:
+    except RecursionError:
+        raise too_deep from None
+    except (TypeError, ValueError) as error:
         raise InputError(
             f"state cannot be written as JSON: {error}. Give dicts, lists and plain values."
         ) from None
@@ -158,5 +161,5 @@ def _as_json(state: object) -> str:
         nested = (item for item in level if isinstance(item, dict | list | tuple))
         level = [child for item in nested for child in (item.values() if isinstance(item, dict) else item)]
     if level:
-        raise InputError(f"state is nested more than {limits.STATE_DEPTH} levels deep. Flatten it.")
+        raise too_deep
     return text
