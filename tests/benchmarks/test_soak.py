@@ -19,7 +19,7 @@ def test_nothing_acknowledged_is_lost_when_writers_are_killed():
 
 def test_the_soak_notices_a_lost_a_doubled_and_an_unerased_message(memory, tmp_path):
     at = datetime(2024, 1, 1, tzinfo=UTC)
-    doubled, lost = Note("a1", "I live in Oslo.", at), Note("b2", "My sister lives in Lima.", at)
+    doubled, lost = Note("a1", "I live in Oslo.", at), Note("b2", "I live in Lima.", at.replace(year=2025))
     memory.add([doubled.message()] * 2, user_id="first")
     with Memory(None) as reference:
         assert list(differences(memory, reference, "first", [doubled, lost])) == [
