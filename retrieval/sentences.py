@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 _BOUNDARY = re.compile(
     r"""
-      (?<=[.!?…]) ["'”’)\]*_]{0,3} (?P<stop>\s+) (?![\sa-z])    # a stop, unless lower case goes on
+      (?<=[.!?…]) ["'”’)\]*_]{0,3} (?P<stop>\s++) (?![a-z])    # a stop, unless lower case goes on
     | (?<=[。！？]) (?P<wide>\s*)
-    | (?P<line>\n\s*) (?: (?<=\n\n) | (?=[-*•+|>\#] | \d{1,3}[.)]\s) )    # a gap, a list item or a row
+    | (?P<line>\n\s*)
     """,
     re.VERBOSE,
 )
+_ITEM = re.compile(r"[-*•+|>#]|\d{1,3}[.)]\s")
 _NOT_AN_END = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Fig|vs|cf|al|approx|e\.g|i\.e|[A-HJ-Z])|\n\W*\d{1,3})\.$"
 )
@@ -24,6 +25,8 @@ def sentence_spans(text: str, longest: int) -> Iterator[tuple[int, int]]:
         tail = text[end - 9 : end] if end > 8 else "\n" + text[:end]
         if boundary["stop"] and "\n" not in boundary["stop"] and _NOT_AN_END.search(tail):
             continue
+        if boundary["line"] and boundary["line"].count("\n") == 1 and not _ITEM.match(text, following):
+            continue  # a wrapped line
         yield from _parts(text, start, end, longest)
         start = following
     yield from _parts(text, start, len(text), longest)

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ...kg.errors import InputError
@@ -12,6 +13,7 @@ from .chunks import Block, chunk
 from .decoding import clean, decode
 
 MOST_CHARACTERS = 5_000_000
+MOST_CHUNKS = 20_000
 MOST_BYTES = 10_000_000
 MOST_PDF_BYTES = 100_000_000
 
@@ -125,7 +127,9 @@ def _check_length(length: int, limit: int) -> None:
 
 
 def _document(id: str, title: str, blocks: list[Block], source: str | None, file_name: str) -> Document:
-    chunks = tuple(chunk(blocks))
+    chunks = tuple(islice(chunk(blocks), MOST_CHUNKS + 1))
+    if len(chunks) > MOST_CHUNKS:
+        raise InputError(f"it has more than the limit of {MOST_CHUNKS:,} passages. Split it")
     if not chunks:
         raise InputError("it has no text")
     first = next((block for block in blocks if block.level), None)

@@ -28,6 +28,10 @@ def test_list_items_are_sentences_and_wrapped_lines_are_not():
     assert split(text) == ["Pack these\nthings:", "- rope", "- a stove", "leave early", "12. Lock up"]
 
 
+def test_a_long_run_of_blank_lines_is_one_boundary():
+    assert split("up" + "\n " * 100_000 + "down") == ["up", "down"]
+
+
 def test_scripts_without_spaces_are_split_too():
     assert split("雨が降った。止んだ。") == ["雨が降った。", "止んだ。"]
 

@@ -200,6 +200,8 @@ def test_oversized_input_is_refused_with_the_limit(saved):
         read_file(path)
     with pytest.raises(InputError, match="limit is 5,000,000"):
         read_text("a" * 5_000_001)
+    with pytest.raises(InputError, match="20,000 passages"):
+        read_text("# a\n" * 20_001)
 
 
 @pytest.mark.parametrize(
