@@ -80,6 +80,12 @@ def matching_events(
     return sorted(_distinct(matches), key=lambda edge: edge.order)
 
 
+def names_nothing(query: str, now: datetime) -> bool:
+    """Whether it asks about no particular thing or action: "What happened in March?"."""
+    question = _read(query, now)
+    return not (question.things or question.verbs or question.is_about_money)
+
+
 def _read(query: str, now: datetime) -> _Question:
     wording, periods = _wording(), find_times(query, now, direction="past")
     for period in reversed(periods):

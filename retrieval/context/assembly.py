@@ -1,14 +1,17 @@
 """What goes into a context, and each section's share of it."""
 
+import re
 from collections.abc import Callable, Sequence
 from math import exp
 
 from ...kg.results import Context
 from ...kg.view import View
+from ..events import names_nothing
 from ..found import RELEVANT, Found, FoundFact, FoundMessage
+from ..query import Query
 from . import layout
-from .facts import event_pieces, fact_pieces, instruction_pieces
-from .packing import DOCUMENTS, EVENTS, FACTS, INSTRUCTIONS, MESSAGES, pack
+from .facts import event_pieces, fact_pieces, instruction_pieces, overview_pieces
+from .packing import DOCUMENTS, EVENTS, FACTS, INSTRUCTIONS, MESSAGES, Piece, pack
 from .passages import document_pieces, message_pieces
 from .tokens import estimate_tokens
 
@@ -27,41 +30,69 @@ FACT_VALUE = 0.5
 """Beyond its share, a fact yields to the message that it came from, which says more."""
 LEAST_DOCUMENT_SCORE, GOOD_DOCUMENT_SCORE = 0.25, 0.6
 
+_ABOUT_ME = re.compile(r"\b(?:about me|myself|who am I|know me)\b", re.IGNORECASE)
+
 
 def build_context(
     view: View, found: Found, *, budget: int, count_tokens: Callable[[str], int] | None
 ) -> Context:
     query = found.query
-    facts = [FACT_VALUE * value for value in _values(found.facts, found)]
+    pieces = _remembered(view, found)
     documents = [
         _worth(rank, GOOD_DOCUMENT_SCORE - hit.score) * (hit.score >= LEAST_DOCUMENT_SCORE)
         for rank, hit in enumerate(found.documents)
     ]
-    pieces = [
-        *fact_pieces(found, facts),
-        *event_pieces(view, found, facts),
-        *message_pieces(found, _values(found.messages, found)),
-        *document_pieces(found.documents, documents, query.terms),
-    ]
+    pieces += document_pieces(found.documents, documents, query.terms)
     frame = [layout.opening(query.now, query.as_of)]
     if not pieces:
         frame.append(layout.NOTHING)
     elif budget >= ROOM_FOR_GUIDANCE:
         frame.append(layout.GUIDANCE)
-    pieces += instruction_pieces(view, query.as_of)
+    pieces += instruction_pieces(view, query)
     shares = COUNTING_SHARES if query.counting else SHARES
     return pack(pieces, shares, frame, budget, count_tokens or estimate_tokens)
 
 
-def _values(results: Sequence[FoundFact | FoundMessage], found: Found) -> list[float]:
+def _remembered(view: View, found: Found) -> list[Piece]:
+    query = found.query
+    is_open = names_nothing(query.text, query.now)
+    by_time = is_open and bool(query.periods)
+    if (
+        is_open
+        and not by_time
+        and _ABOUT_ME.search(query.text)
+        and (held := list(overview_pieces(view, query)))
+    ):
+        return held
+    if by_time:  # "What happened in March?" has no words to match
+        facts, messages = _timely(found.facts, query), _timely(found.messages, query)
+    elif found.relevance >= RELEVANT:
+        facts, messages = _relevant(found.facts), _relevant(found.messages)
+    else:
+        facts, messages = [0.0] * len(found.facts), [0.0] * len(found.messages)
+    facts = [FACT_VALUE * value for value in facts]
+    return [
+        *fact_pieces(found, facts),
+        *event_pieces(view, found, facts, all_matches=by_time or query.counting),
+        *message_pieces(found, messages),
+    ]
+
+
+def _relevant(results: Sequence[FoundFact | FoundMessage]) -> list[float]:
     """What each hit is worth. One that is only the nearest there is gets 0, and stays out even with room."""
-    is_known = found.relevance >= RELEVANT
     values = []
     for rank, result in enumerate(results):
         gap = results[0].hit.score - result.hit.score
         least = RELEVANT if isinstance(result, FoundFact) else 0 if gap <= CLOSE_GAP else RELEVANT * 2 / 3
-        values.append(_worth(rank, gap) * (is_known and gap <= WIDEST_GAP and result.relevance >= least))
+        values.append(_worth(rank, gap) * (gap <= WIDEST_GAP and result.relevance >= least))
     return values
+
+
+def _timely(results: Sequence[FoundFact | FoundMessage], query: Query) -> list[float]:
+    """Those that were said, or began, in the periods that the query names."""
+    times = (result.hit.at for result in results)
+    inside = (any(at and start <= at < end for start, end in query.windows) for at in times)
+    return [_worth(rank, 0) * is_inside for rank, is_inside in enumerate(inside)]
 
 
 def _worth(rank: int, gap: float) -> float:

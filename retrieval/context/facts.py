@@ -1,7 +1,7 @@
 """Instructions, facts and events as lines of a context."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ...kg.edge import Edge
 from ...kg.layer import Layer
@@ -10,15 +10,16 @@ from ...kg.view import View
 from ..events import matching_events
 from ..found import Found
 from ..kinds import edges_of_kind
+from ..query import Query
 from . import layout
 from .packing import EVENTS, FACTS, INSTRUCTIONS, Item, Piece
 
-MOST_EVENTS = 200
+MOST_LISTED = 200
 
 
-def instruction_pieces(view: View, as_of: datetime | None) -> Iterator[Piece]:
+def instruction_pieces(view: View, query: Query) -> Iterator[Piece]:
     """They apply whatever the query is. If not all fit, the narrowest scope and the newest come first."""
-    at = as_of or datetime.now(UTC)
+    at, as_of = query.moment, query.as_of
     for depth, layer in enumerate(view.layers):
         held = [
             e for e in edges_of_kind(layer, "instruction") if e.holds_at(at) and not view.is_overridden(e, at)
@@ -35,25 +36,38 @@ def instruction_pieces(view: View, as_of: datetime | None) -> Iterator[Piece]:
 def fact_pieces(found: Found, values: Sequence[float]) -> Iterator[Piece]:
     """States and plans. A replaced fact is told beside its successor, unless the past is asked for."""
     query = found.query
-    at = query.as_of or datetime.now(UTC)
     present = {fact.edge.id for fact, value in zip(found.facts, values, strict=True) if value}
     for fact, value in zip(found.facts, values, strict=True):
         edge = fact.edge
         is_told = edge.superseded_by in present and not query.about_past
         if value and edge.kind in ("state", "plan") and not is_told:
-            notes = "; ".join(_notes(edge, fact.layer, at, query.now, knows_end=query.as_of is None))
-            text = _statement(edge) + (f" ({notes})" if notes else "")
-            yield _piece(FACTS, edge, text, fact.hit, value, query.as_of)
+            yield _fact_piece(edge, fact.layer, fact.hit, value, query)
 
 
-def event_pieces(view: View, found: Found, values: Sequence[float]) -> Iterator[Piece]:
-    """For a question that counts, every event that matches it. Then the events that search found."""
+def overview_pieces(view: View, query: Query) -> Iterator[Piece]:
+    """What holds, most recently affirmed first, for a query that asks about the user as a whole."""
+    for layer in view.layers:
+        held = [edge for edge in edges_of_kind(layer, "state") if edge.holds_at(query.moment)]
+        held.sort(key=lambda edge: max(record.order for record in edge.claims), reverse=True)
+        for rank, edge in enumerate(held[:MOST_LISTED]):
+            if not view.is_overridden(edge, query.moment):
+                yield _fact_piece(edge, layer, _hit(edge), 1 - rank / MOST_LISTED, query)
+
+
+def _fact_piece(edge: Edge, layer: Layer, hit: Hit, value: float, query: Query) -> Piece:
+    notes = "; ".join(_notes(edge, layer, query.moment, query.now, knows_end=query.as_of is None))
+    text = _statement(edge) + (f" ({notes})" if notes else "")
+    return _piece(FACTS, edge, text, hit, value, query.as_of)
+
+
+def event_pieces(view: View, found: Found, values: Sequence[float], *, all_matches: bool) -> Iterator[Piece]:
+    """The events that search found, after every event that matches the query if `all_matches`."""
     query = found.query
     matches = []
-    if query.counting:
+    if all_matches:
         matches = matching_events(view, query.text, since=None, until=query.as_of, now=query.now)
     heading = _tally(matches) if matches else ""
-    for edge in matches[: -MOST_EVENTS - 1 : -1]:
+    for edge in matches[: -MOST_LISTED - 1 : -1]:
         yield _piece(EVENTS, edge, _dated(edge, query.now), _hit(edge), 1.0, query.as_of, heading)
     listed = {record.id for edge in matches for record in edge.claims}
     for fact, value in zip(found.facts, values, strict=True):

@@ -26,7 +26,7 @@ def message_pieces(found: Found, values: Sequence[float]) -> Iterator[Piece]:
     seen: set[tuple[str, str, object]] = set()
     for result, value in zip(found.messages, values, strict=True):
         message = result.message
-        repeat = message.speaker, message.text, message.at.date()
+        repeat = message.speaker, message.text, message.role == "user" and message.at.date()
         if not value or message.role == "statement" or repeat in seen:
             continue
         seen.add(repeat)

@@ -81,6 +81,16 @@ def test_a_counting_question_gets_its_dated_list(ask):
     assert events[0].endswith("user bought a jib (2025-05-01, 40 days ago)") and len(events) == 2
 
 
+def test_a_question_about_a_time_alone_gets_what_happened_then(ask):
+    text = ask("What happened in May?").text
+    assert "a jib" in text and "a spinnaker" in text and "Leeds" not in text
+
+
+def test_a_question_about_the_user_as_a_whole_gets_what_holds(ask):
+    found = sections(ask("What do you know about me?").text)
+    assert "- [user, 2025-03-12] user lives in Whitby (replaced: Leeds)" in found["Facts"]
+
+
 def test_an_unknown_subject_is_said_to_be_unknown_and_instructions_still_stand(ask):
     text = ask("What is my blood type?").text
     assert "Nothing relevant is known." in text
