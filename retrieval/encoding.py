@@ -6,7 +6,7 @@ context. Sentences and claims take theirs from their words, so they cost no run 
 
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ SHORT_REPLY = 300
 """An assistant writes most of a chat's words. A longer reply goes by the vectors of the turn it answers."""
 TAIL_WORDS = 20
 
-_HEADER = struct.Struct("<B7xQQQQQQ")
+_HEADER = struct.Struct("<B7xIIIIII")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,10 @@ class Encoding:
     """Where each word that has a vector starts in the text."""
     sentence_starts: NDArray[np.uint32]
     """The number of the first such word of each sentence."""
+    sentence_norms: Vectors
+    """The length of the sum of each sentence's word vectors, which makes that sum a unit vector."""
+    passage_starts: NDArray[np.uint32]
+    """The number of the first word of each passage."""
     claim_spans: NDArray[np.uint32]
     passages: Codes
     claims: Codes
@@ -66,6 +70,8 @@ class Encoding:
             ((times, 2), "<i8"),
             ((words,), "<u4"),
             ((sentences,), "<u4"),
+            ((sentences,), "<f4"),
+            ((passages,), "<u4"),
             ((claims, 2), "<u4"),
             ((passages, dimensions), "i1"),
             ((claims, dimensions), "i1"),
@@ -77,6 +83,18 @@ class Encoding:
             arrays.append(np.ndarray(shape, kind, blob, offset))
             offset += arrays[-1].nbytes
         return cls(*arrays)
+
+    def passage(self, number: int) -> "Encoding":
+        """With only the words and sentences of one passage."""
+        first, last = [*self.passage_starts.tolist(), len(self.words)][number : number + 2]
+        sentences = slice(*self.sentence_starts.searchsorted((first, last)).tolist())
+        return replace(
+            self,
+            word_starts=self.word_starts[first:last],
+            sentence_starts=self.sentence_starts[sentences] - first,
+            sentence_norms=self.sentence_norms[sentences],
+            words=self.words[first:last],
+        )
 
     def words_between(self, start: int, end: int) -> slice:
         """The words that start within some characters."""
@@ -152,13 +170,19 @@ def _assemble(
     message = turn.message
     read = message.text[: PASSAGE_CHARACTERS * MOST_PASSAGES] if len(passages) else ""
     times = {(int(s.start.timestamp()), int(s.end.timestamp())) for s in find_times(read, message.at)}
+    openings = np.searchsorted(word_starts, [start for start, _ in _passages(turn)])
     firsts = np.searchsorted(word_starts, [start for start, _ in sentence_spans(read, PASSAGE_CHARACTERS)])
+    firsts = np.union1d(firsts, openings)
+    firsts = firsts[firsts < len(word_starts)]
+    sums = np.add.reduceat(np.where(words > 0, 1, -1), firsts) if len(firsts) else np.empty((0, 1))
     if not len(passages) + len(claims):
         passages = claims = words = _NO_VECTORS  # so that the blob does not depend on its batch
     return Encoding(
         times=np.array(sorted(times), "<i8").reshape(-1, 2),
         word_starts=np.array(word_starts, "<u4"),
-        sentence_starts=np.unique(firsts[firsts < len(word_starts)]).astype("<u4"),
+        sentence_starts=firsts.astype("<u4"),
+        sentence_norms=np.sqrt(np.maximum((sums**2).mean(axis=1), 1e-6)).astype("<f4"),
+        passage_starts=openings.astype("<u4"),
         claim_spans=np.array(claim_spans, "<u4").reshape(-1, 2),
         passages=quantise(passages),
         claims=quantise(claims),

@@ -11,7 +11,7 @@ from ..kg.model import USER
 from .embedder import Vectors
 from .english import english
 from .fact_index import FactIndex, alternatives
-from .matching import SAME_WORD, UNRELATED, best_rows, bm25, largest, term_matches, word_vectors
+from .matching import SAME_WORD, UNRELATED, best_rows, bm25, compare_words, largest, term_matches
 from .message_index import Rows
 from .periods import DAY, nearness
 from .query import Query
@@ -129,8 +129,8 @@ class FactPool:
             places = index.vector_of.values[rows]
             cosine[places >= 0] = index.vectors.cosines(query.vector, places[places >= 0])
             if query.word_vectors is not None:
-                words, sizes = word_vectors([entry.words for entry in entries], len(query.vector))
-                cover = np.maximum(cover, largest(words @ query.word_vectors.T, sizes))
+                alike, sizes = compare_words(query.word_vectors, [entry.words for entry in entries])
+                cover = np.maximum(cover, largest(alike, sizes).T)
         self.places.update((entry.edge.id, place) for place, entry in enumerate(entries, len(self)))
         self.edges += [entry.edge for entry in entries]
         self.rows = np.concatenate([self.rows, rows])

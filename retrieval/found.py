@@ -13,7 +13,7 @@ from .encoding import Encoding
 from .matching import SAME_WORD, UNRELATED
 from .query import Query
 from .sentences import sentence_spans
-from .vectors import from_signs
+from .vectors import likeness
 
 RELEVANT = 0.3
 """Below this `relevance`, a thing is only the nearest that there is."""
@@ -34,15 +34,15 @@ class FoundMessage:
         """The start and end of each sentence in order, and how much of the query it matches, from 0 to 1."""
         query, text = self.query, self.message.text
         encoding = Encoding.unpack(self.layer.vectors[self.message.id])
-        likeness = np.empty((0, len(query.terms)), np.float32)
+        alike = np.empty((0, len(query.terms)), np.float32)
         if query.word_vectors is not None and len(encoding.words):
-            likeness = from_signs(encoding.words, query.word_vectors.shape[1]) @ query.word_vectors.T
+            alike = likeness(query.word_vectors, encoding.words).T
         shares, scored = query.shares, []
         for start, end in sentence_spans(text, LONGEST_SENTENCE):
             own = set(terms(text[start:end]))
             cover = np.array([SAME_WORD if stem in own else UNRELATED for stem in query.terms])
-            if len(likeness):
-                cover = np.maximum(cover, likeness[encoding.words_between(start, end)].max(axis=0, initial=0))
+            if len(alike):
+                cover = np.maximum(cover, alike[encoding.words_between(start, end)].max(axis=0, initial=0))
             scored.append((start, end, min(1, float((cover - UNRELATED) @ shares) / (SAME_WORD - UNRELATED))))
         return scored
 

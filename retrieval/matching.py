@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .bm25 import Bm25
 from .embedder import Vectors
 from .query import Query
-from .vectors import from_signs
+from .vectors import likeness
 
 SAME_WORD = 0.55
 """The usual likeness of two uses of one word. It stands in where a text has no word vectors."""
@@ -40,19 +40,17 @@ def bm25(query: Query, matches: Vectors) -> Vectors:
     return np.asarray(query.rarity @ matches / (np.linalg.norm(query.rarity) or 1), np.float32)
 
 
-def word_vectors(bits: Sequence[NDArray[np.uint8]], dimensions: int) -> tuple[Vectors, NDArray[np.int64]]:
-    """The word vectors of several texts in one array, and how many each text has."""
-    counts = np.array([len(own) for own in bits], np.int64)
-    filled = [own for own in bits if len(own)]
-    if not filled:
-        return np.empty((0, dimensions), np.float32), counts
-    return from_signs(np.concatenate(filled), dimensions), counts
+def compare_words(vectors: Vectors, texts: Sequence[NDArray[np.uint8]]) -> tuple[Vectors, NDArray[np.int64]]:
+    """The `likeness` of some vectors to the words of several texts in turn, and how many words each has."""
+    counts = np.array([len(words) for words in texts], np.int64)
+    filled = [words for words in texts if len(words)]
+    return likeness(vectors, np.concatenate(filled) if filled else np.empty((0, 0), np.uint8)), counts
 
 
 def largest(values: Vectors, counts: NDArray[np.int64]) -> Vectors:
-    """The largest in each run of rows, given the lengths of the runs. An empty run gives 0."""
-    result = np.zeros((len(counts), *values.shape[1:]), np.float32)
+    """The largest in each run along the last axis, given the lengths of the runs. An empty run gives 0."""
+    result = np.zeros((*values.shape[:-1], len(counts)), np.float32)
     filled = counts > 0
-    if len(values):
-        result[filled] = np.maximum.reduceat(values, (np.cumsum(counts) - counts)[filled])
+    if values.size:
+        result[..., filled] = np.maximum.reduceat(values, (np.cumsum(counts) - counts)[filled], axis=-1)
     return result

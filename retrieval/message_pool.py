@@ -3,13 +3,14 @@
 Finding them takes one scan of each index. All else is worked out for these few alone.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .embedder import Vectors
-from .matching import SAME_WORD, UNRELATED, best_rows, bm25, largest, term_matches, word_vectors
+from .encoding import Encoding
+from .matching import SAME_WORD, UNRELATED, best_rows, bm25, compare_words, largest, term_matches
 from .message_index import NONE, MessageIndex, Rows
 from .query import Query
 
@@ -89,18 +90,18 @@ class MessagePool:
             zeros = np.zeros(len(self), np.float32)
             return zeros, zeros, literal
         counts = index.passage_count.values[self.rows]
-        passages = np.repeat(index.first_passage.values[self.rows] - (np.cumsum(counts) - counts), counts)
-        cosine = largest(index.passages.cosines(query.vector, passages + np.arange(len(passages))), counts)
+        firsts = np.cumsum(counts) - counts
+        passages = np.repeat(index.first_passage.values[self.rows] - firsts, counts)
+        cosines = index.passages.cosines(query.vector, passages + np.arange(len(passages)))
+        cosine = largest(cosines, counts)
         sentence, cover = cosine.copy(), literal
-        if query.word_vectors is not None:
-            encodings = [index.encodings[row] for row in self.rows.tolist()]
-            words, sizes = word_vectors([encoding.words for encoding in encodings], len(query.vector))
-            if len(words):
-                cover = np.maximum(literal, largest(words @ query.word_vectors.T, sizes))
-                starts = [encoding.sentence_starts for encoding in encodings]
-                lengths = np.array([len(own) for own in starts])
-                firsts = np.concatenate(starts) + np.repeat(np.cumsum(sizes) - sizes, lengths)
-                sentence = largest(sentence_cosines(words, firsts, query.vector), lengths)
+        if query.word_vectors is not None and len(self):
+            # Of a long message only the best passage is read word by word.
+            read = [index.encodings[row] for row in self.rows.tolist()]
+            for place in np.flatnonzero(counts > 1).tolist():
+                read[place] = read[place].passage(int(cosines[firsts[place] :][: counts[place]].argmax()))
+            nearest, sentence = _by_words(read, query.word_vectors, query.vector)
+            cover = np.maximum(literal, nearest)
         replies = np.flatnonzero((counts == 0) & (self.before != NONE))
         prompts = self.before[replies]
         cosine[replies], sentence[replies] = cosine[prompts], sentence[prompts]
@@ -113,7 +114,13 @@ class MessagePool:
         return np.maximum(cosine, guess), np.maximum(sentence, guess), cover
 
 
-def sentence_cosines(words: Vectors, firsts: Rows, vector: Vectors) -> Vectors:
-    """A sentence's vector is the sum of its words'."""
-    sums = np.add.reduceat(words, firsts)
-    return np.asarray(sums @ vector / np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-6))
+def _by_words(texts: Sequence[Encoding], terms: Vectors, vector: Vectors) -> tuple[Vectors, Vectors]:
+    """Each term's likeness to the nearest word of each text, and the cosine of each text's best sentence."""
+    alike, sizes = compare_words(np.vstack([terms, vector]), [text.words for text in texts])
+    counts = np.array([len(text.sentence_starts) for text in texts])
+    firsts = np.concatenate([text.sentence_starts for text in texts]) + np.repeat(
+        np.cumsum(sizes) - sizes, counts
+    )
+    sums = np.add.reduceat(alike[-1], firsts) if len(firsts) else alike[-1]
+    cosines = sums / np.concatenate([text.sentence_norms for text in texts])
+    return largest(alike[:-1], sizes).T, largest(cosines, counts)

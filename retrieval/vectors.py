@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 Codes = NDArray[np.int8]
 
+_BLOCK = 256
+"""So many unpacked rows stay in the processor's cache."""
+
 
 def quantise(vectors: NDArray[np.float32]) -> Codes:
     """Scale each row to fill a signed byte. Only its direction is kept, to a cosine of about 0.9999."""
@@ -26,12 +29,18 @@ def signs(vectors: NDArray[np.float32]) -> NDArray[np.uint8]:
     return np.packbits(vectors > 0, axis=-1)
 
 
-def from_signs(bits: NDArray[np.uint8], dimensions: int) -> NDArray[np.float32]:
-    """Unit vectors for `signs`. Each has a cosine of about 0.8 with the vector that it was made from."""
-    vectors = np.unpackbits(bits, axis=-1, count=dimensions).astype(np.float32)
-    vectors -= 0.5
-    vectors *= 2 / dimensions**0.5
-    return vectors
+def likeness(vectors: NDArray[np.float32], bits: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The cosine of each of some vectors, by row, with each of some `signs`, by column.
+
+    A vector has a cosine of about 0.8 with its own signs.
+    """
+    dimensions = vectors.shape[1]
+    products = np.empty((len(bits), len(vectors)), np.float32)
+    columns = np.ascontiguousarray(vectors.T)
+    for first in range(0, len(bits), _BLOCK):
+        ones = np.unpackbits(bits[first : first + _BLOCK], axis=-1, count=dimensions)
+        np.matmul(ones.astype(np.float32), columns, out=products[first : first + _BLOCK])
+    return np.ascontiguousarray((2 * products - vectors.sum(axis=1)).T / dimensions**0.5, np.float32)
 
 
 class VectorIndex:
