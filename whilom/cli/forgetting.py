@@ -57,6 +57,16 @@ def forget_user(
 
 
 @app.command(rich_help_panel=PANEL)
+def remove_messages(
+    context: typer.Context, ids: list[str], user: User = None, agent: Agent = None, as_json: Json = False
+) -> None:
+    """Erase messages by id, leaving quotes of them and no tombstones."""
+    with opened(context, user, agent) as memory:
+        erased = memory.remove_messages(ids, user_id=user, agent_id=agent)
+    _report(erased, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
 def remove_document(
     context: typer.Context, document_id: str, user: User = None, as_json: Json = False
 ) -> None:
