@@ -18,7 +18,7 @@ RETURN f.predicate AS predicate, old.name AS was, f.valid_to AS until ORDER BY u
 @app.command(rich_help_panel="Start here")
 def demo(
     serve: Annotated[bool, typer.Option("--serve", help="Open the inspector on the demo's data.")] = False,
-    port: Annotated[int, typer.Option(help="The port for --serve.")] = 8642,
+    port: Annotated[int, typer.Option(help="The port for --serve.")] = 8765,
 ) -> None:
     """Take a tour, on an invented user's conversations. The first run downloads two small models."""
     from ..demo import USER, load
