@@ -38,6 +38,7 @@ from ._core.engine import SHARED, Audience, Engine, Whose
 from ._core.exporting import ExportFormat
 from ._core.messages import place, read_messages
 from ._core.opening import open_engine
+from ._core.spaces import is_database
 from .extract.protocol import Extractor
 from .importers import DateOrder, Format, ImportReport, import_history
 from .kg.errors import InputError
@@ -96,7 +97,7 @@ class Memory:
         self._engine = open_engine(
             path, read_zone(timezone), ontology, extractor, embedder, count_tokens, max_spaces
         )
-        self._save_graphs = save_graphs and path is not None
+        self._save_graphs = save_graphs and path is not None and not is_database(path)
         self._owns_store = True
 
     def __enter__(self) -> Self:
