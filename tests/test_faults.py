@@ -101,7 +101,7 @@ def test_what_an_assistant_or_a_tool_says_is_searchable_but_not_the_users(memory
     assert "origami" in memory.search("origami", user_id="u", kinds=["message"])[0].text
 
 
-@pytest.mark.parametrize("role", ["system"])
+@pytest.mark.parametrize("role", ["system", "user"])
 def test_memory_does_not_feed_on_its_own_context(memory, role):
     memory.add("I live in Tartu. I own a harp.", user_id="u", at="2024-01-01")
     before = memory.history(user_id="u")

@@ -157,6 +157,35 @@ def test_a_full_disk_is_a_clear_error_that_changes_nothing(shared, call, room):
     assert memory.check().ok
 
 
+@pytest.mark.parametrize("room", [200_000, 1_000_000])
+def test_a_disk_that_fills_half_way_through_a_graph_save_does_not_end_the_process(shared, room):
+    _, run = shared
+    run(f"memory.add('I live in Tartu.', user_id='half {room}')")
+    run(f"room({room})")
+    failure = run(f"memory.graph_file(user_id='half {room}')")
+    run("room()")
+    assert failure.startswith("StoreError: Cannot write the graph file")
+    assert run(f"memory.cypher('MATCH (m:Message) RETURN count(*) AS n', user_id='half {room}')") == [
+        {"n": 1}
+    ]
+
+
+def test_an_erasure_that_a_full_disk_cuts_short_says_so_and_is_finished_by_check(shared):
+    memory, run = shared
+    memory.add({"role": "system", "content": "x" * 400_000}, user_id="cut")
+    memory.add({"role": "user", "id": "m", "content": "Zagorsk."}, user_id="cut")
+    journal = memory.graph_file(user_id="cut").with_name("journal.sqlite")
+    memory.forget(user_id="cut", message_id=memory.add("Empties the log.", user_id="cut").message_ids[0])
+    run("room(200_000)")
+    failure = run("memory.forget(user_id='cut', message_id='m')")
+    run("room()")
+    assert "The erasure is recorded" in failure
+    assert run("memory.check().ok") is True
+    # Through `cat`, because closing a journal's file in this process would drop SQLite's locks on it.
+    files = [str(path) for path in journal.parent.iterdir()]
+    assert b"Zagorsk" not in subprocess.run(["cat", *files], capture_output=True, check=True).stdout
+
+
 def flip_a_byte(path):
     data = bytearray(path.read_bytes())
     data[len(data) // 2] ^= 0xFF
@@ -197,6 +226,16 @@ def test_a_damaged_journal_is_reported_and_spares_other_users(store, kept):
             memory.facts(user_id="u")
         assert memory.add("I own a harp.", user_id="other").opened
         assert len(memory.check().problems) == 1
+
+
+@pytest.mark.parametrize("word", [b"I live in Tartu", b'"lives_in"'])
+def test_one_changed_letter_in_a_journal_is_noticed(store, word):
+    journal = next(store.rglob("journal.sqlite"))
+    journal.write_bytes(journal.read_bytes().replace(word, word.replace(b"v", b"k")))
+    with Memory(store) as memory:
+        assert "is damaged" in memory.check().problems[0]
+        with pytest.raises(StoreError, match="backup"):
+            memory.search("Tartu", user_id="u")
 
 
 def test_a_backup_of_a_live_store_opens_whole(store, tmp_path):
