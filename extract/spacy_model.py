@@ -24,15 +24,16 @@ FOLDER_VARIABLE = "WHILOM_SPACY_MODEL"
 # The model is not on PyPI, and its Hugging Face copy is for an older spaCy.
 _PACKAGE = f"spacy-model-{MODEL}=={VERSION}"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
-# Named entities would more than double the time of a parse, and are mostly missed in lower-case chat.
-_UNUSED = ["ner", "senter"]
+# The grammar needs tags and lemmas alone. The parser would add half to the time and entities more,
+# and both go astray in lower-case chat.
+_UNUSED = ["parser", "ner", "senter"]
 
 _lock = threading.Lock()
 _loaded: dict[str, "Language"] = {}
 
 
 def load_pipeline() -> "Language":
-    """The tagger, parser and lemmatizer, loaded once in a process."""
+    """The tagger and the lemmatizer, loaded once in a process."""
     named = os.environ.get(FOLDER_VARIABLE, "")
     with _lock:
         if named not in _loaded:

@@ -81,6 +81,19 @@ class Claim:
     """What to compare when the object says more than the value: "4" for "four Korean restaurants"."""
     replaces: str = ""
     """An old value that the message names: "Vim" in "I switched from Vim to Helix"."""
+    measure: str = ""
+    """The kind of `value`, such as "money", "date", "count" or "choice". A later claim of the same measure
+    and topic closes this one, whatever words it uses."""
+    topic: str = ""
+    """What the value is of, with the main noun last: "5K record"."""
+    context: str = ""
+    """Other words of the clause, which can tell two topics apart or show that they are one."""
+    activity: str = ""
+    """What is done with the topic: books that are owned and books that are read are counted apart."""
+    changed: bool = False
+    """The message presents the value as a change: "now", "switched to", "pushed back"."""
+    rests_on: str = ""
+    """The predicate of another claim of the same clause, whose end is this one's too."""
     valid_from: datetime | None = None
     """The stated start of a state, or when an event happened."""
     valid_to: datetime | None = None

@@ -111,6 +111,9 @@ class Vocabulary:
         name = snake_case(predicate)
         return self._names.get(name, name)
 
+    def predicates(self) -> list[str]:
+        return list(self._predicates)
+
     def knows(self, predicate: str) -> bool:
         return self.canonical(predicate) in self._predicates
 

@@ -2,59 +2,117 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
-from ...kg.model import REDACTED, Claim, Message, Turn
+from ...kg.model import REDACTED, USER, Claim, Turn
 from ...kg.ontology import Vocabulary
 from ..spacy_model import load_pipeline
+from .answers import spell_out_answer
+from .clauses import find_clauses
+from .constructions import claims_of
+from .corrections import corrected
+from .moods import mark_moods
+from .scene import Scene
+from .screening import CHANGING, Sentence, plain, sentences_to_read
+from .tagging import tag
+from .words import Word, for_tagger, read_words
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
+    from spacy.tokens import Doc
 
-_lock = threading.Lock()
-_PREDICATES = {"move to": "lives_in", "have": "has", "be": "is"}
+_LONGEST_NAME = 120
+_SHORT_MESSAGE = 300
+"""In a longer one, a word of change need not be about every sentence."""
+_pipeline_lock = threading.Lock()
 
 
-def _parse(texts: Sequence[str]) -> Iterable["Doc"]:
-    with _lock:
-        return list(load_pipeline().pipe(texts))
+def _parse_with_spacy(texts: Sequence[str]) -> Iterable["Doc"]:
+    pipeline = load_pipeline()
+    with _pipeline_lock:  # spaCy's string store is not thread-safe
+        return list(pipeline.pipe(texts))
+
+
+class _Passage:
+    """A sentence to read. `span` is set if it stands for other words of the message."""
+
+    def __init__(self, sentence: Sentence, turn: Turn, span: tuple[int, int] | None = None) -> None:
+        self.words: list[Word] = read_words(sentence, turn.message.at)
+        self.is_asked = sentence.text.rstrip("!\"') ").endswith("?")
+        self.span = span
 
 
 class RuleExtractor:
+    """Reads English with spaCy's tagger, a lexicon and a shallow grammar. The model loads on first use.
+
+    `parse` stands in for `nlp.pipe`, for example to put a cache in front of it.
+    """
+
     name = "rules-1"
 
     def __init__(self, parse: Callable[[Sequence[str]], Iterable["Doc"]] | None = None) -> None:
-        self._parse = parse or _parse
+        self._parse = parse or _parse_with_spacy
 
     def extract(self, turns: Sequence[Turn], vocabulary: Vocabulary) -> list[list[Claim]]:
-        docs = self._parse([t.message.text[:4000] if t.message.role == "user" else "" for t in turns])
-        return [
-            [claim for token in doc for claim in _statement(token, turn.message, vocabulary)]
-            for turn, doc in zip(turns, docs, strict=True)
-        ]
+        passages = [_passages(turn) for turn in turns]
+        self._tag([passage for group in passages for passage in group])
+        return [self._read(turn, group, vocabulary).claims for turn, group in zip(turns, passages, strict=True)]
+
+    def _tag(self, passages: list[_Passage]) -> None:
+        shown = [for_tagger(passage.words) for passage in passages]
+        docs = self._parse([text for text, _ in shown]) if passages else []
+        for passage, doc, (_, ends) in zip(passages, docs, shown, strict=True):
+            tag(passage.words, doc, ends)
+
+    def _read(self, turn: Turn, passages: list[_Passage], vocabulary: Vocabulary) -> Scene:
+        @cache
+        def earlier() -> Scene | None:
+            if not turn.previous:
+                return None
+            before = Turn(turn.previous[-1], turn.previous[:-1])
+            self._tag(group := _passages(before))
+            return self._read(before, group, vocabulary)
+
+        text = turn.message.text
+        scene = Scene(turn.message, vocabulary, earlier)
+        scene.is_changing = len(text) <= _SHORT_MESSAGE and bool(CHANGING.search(plain(text)))
+        for passage in passages:
+            clauses = find_clauses(passage.words)
+            mark_moods(clauses, is_asked=passage.is_asked)
+            for clause in clauses:
+                claims = claims_of(scene, clause)
+                if passage.span:
+                    claims = [replace(c, start=passage.span[0], end=passage.span[1], confidence=0.75) for c in claims]
+                scene.claims += claims
+                scene.mention(clause)
+        scene.claims = list(_sound(corrected(scene), turn))
+        return scene
 
 
-def _statement(verb: "Token", message: Message, vocabulary: Vocabulary) -> Iterator[Claim]:
-    """I live in Dubai."""
-    subject = next((t for t in verb.children if t.dep_ == "nsubj" and t.lower_ in ("i", "we")), None)
-    if subject is None or verb.sent.text.endswith("?"):
-        return
-    for child in verb.rights:
-        link = child.lower_ if child.dep_ == "prep" else ""
-        thing = next(child.rights, None) if link else child
-        if thing is None or thing.dep_ not in ("dobj", "pobj", "attr", "acomp"):
-            continue
-        words = [t for t in verb.doc[thing.left_edge.i : thing.i + 1] if t.pos_ != "DET"]
-        phrase = f"{verb.lemma_} {link}".strip()
-        name = _PREDICATES.get(phrase) or vocabulary.canonical(f"{verb.lemma_}s {link}")
-        text = " ".join(t.text for t in words)
-        if text and REDACTED not in text:
-            yield Claim(
-                subject=message.speaker,
-                predicate=name,
-                object=text,
-                start=subject.idx,
-                end=thing.idx + len(thing),
-                stance="deny" if any(t.dep_ == "neg" for t in verb.children) else "assert",
-            )
-        return
+def _passages(turn: Turn) -> list[_Passage]:
+    sentences = sentences_to_read(turn)
+    passages = [_Passage(sentence, turn) for sentence in sentences]
+    answer = spell_out_answer(turn) if sentences else None
+    if answer:
+        meanings, reply = answer
+        span = (reply.start, reply.start + len(reply.text))
+        passages = [*(_Passage(Sentence(meaning, 0), turn, span) for meaning in meanings), *passages]
+    return [passage for passage in passages if passage.words]
+
+
+def _sound(claims: list[Claim], turn: Turn) -> Iterator[Claim]:
+    """Each claim once, without those that rest on erased text or that the message itself ends."""
+    ended = [set(claim.object.lower().split()) for claim in claims if claim.stance == "end" and claim.object]
+    ended += [set(claim.replaces.lower().split()) for claim in claims if claim.replaces]
+    seen = set()
+    for claim in claims:
+        texts = (claim.subject, claim.predicate, claim.object, claim.value, claim.replaces)
+        key = (claim.subject.lower(), claim.predicate, claim.object.lower(), claim.stance, claim.past)
+        is_granted = claim.predicate.startswith("has") and claim.stance == "assert" and not claim.changed and claim.kind == "state"
+        is_ended = is_granted and any(words <= set(claim.object.lower().split()) for words in ended)
+        is_unfit = any(REDACTED in text or len(text) > _LONGEST_NAME for text in texts)
+        is_hearsay = turn.message.role == "assistant" and (claim.subject == USER or not (claim.measure or claim.kind == "event"))
+        if not (key in seen or is_ended or is_unfit or is_hearsay):
+            seen.add(key)
+            yield replace(claim, topic=claim.topic.replace(REDACTED, ""), context=claim.context.replace(REDACTED, ""))

@@ -1,0 +1,119 @@
+"""Which construction reads a clause. The first that has something to say wins."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...kg.model import Claim
+from . import choices, copulas, measures, people, relations, statements, timing
+from .instructions import instruction, is_addressed
+from .lexicon import NOUNS
+from .predication import Clause
+from .scene import Referent, Scene
+
+
+def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
+    granted = list(people.taken_for_granted(scene, clause))
+    if clause.mood != "unreal":
+        granted += measures.apposed_values(scene, clause)
+    if clause.mood == "command" or is_addressed(clause):
+        return granted + list(instruction(scene, clause))
+    if clause.mood != "statement":
+        return granted
+    stated = _stated(scene, clause)
+    if any(claim.exclusive and claim.measure for claim in granted):
+        stated = [claim for claim in stated if not claim.measure and claim.kind != "plan"]
+    return stated + granted
+
+
+def _stated(scene: Scene, clause: Clause) -> list[Claim]:
+    claims = list(people.first_or_last_day(scene, clause))
+    if clause.aim not in ("consider", "want"):
+        claims = claims or measures.valued_thing(scene, clause) or copulas.equation(scene, clause)
+        claims = claims or list(choices.whereabouts(scene, clause))
+    if claims:
+        return claims
+    who = scene.subject(clause)
+    if clause.subject and clause.subject.head.lemma in NOUNS["collectives"] and len(clause.subject.words) == 1:
+        return [c for c in relations.framed(scene, clause, scene.speaker) or () if c.predicate in ("uses", "")] or _of_thing(scene, clause, who)
+    if clause.verb is None:
+        return _fragment(scene, clause)
+    if who is None or who.kind == "thing":
+        return _of_thing(scene, clause, who)
+    return list(_of_someone(scene, clause, who))
+
+
+def _fragment(scene: Scene, clause: Clause) -> list[Claim]:
+    """Allergic to nuts. Back on Linux. Nurse here."""
+    if clause.opener not in ("", "so") or not clause.parts or clause.parts[0].phrase.determiner and not clause.particles:
+        return []
+    claims = relations.framed(scene, clause, scene.speaker) or []
+    is_introduction = "here" in clause.adverbs or clause.says("change") or clause.says("ongoing")
+    is_marked = bool(clause.particles) or clause.parts[0].phrase.is_adjective and len(clause.parts) > 1
+    return [c for c in claims if is_introduction or (is_marked or c.predicate == "likes") and c.predicate != "works_as"]
+
+
+def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]:
+    if clause.aim in ("consider", "want"):
+        return []
+    if clause.object and clause.object.head.lower == "me":  # work moved me to Oslo
+        return [*relations.without_object(scene, clause, scene.speaker), *(relations.framed(scene, clause, scene.speaker) or ())]
+    claims = list(choices.grade(scene, clause, who)) if who else []
+    claims = claims or list(choices.assignment(scene, clause))
+    if not claims and clause.subject and clause.subject.head.lower == "it" and clause.says("change"):
+        claims = list(relations.bare_switch(scene, clause))
+    return claims or (who and relations.framed(scene, clause, who)) or []
+
+
+def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    if clause.object and clause.object.head.lower == "me" and who.kind != "speaker" and clause.is_done:
+        if done_to_me := _of_thing(scene, clause, None):
+            yield from done_to_me
+            return
+    is_known = who.is_animate or (clause.subject is not None and clause.subject.is_pronoun)
+    chosen = list(choices.decision(scene, clause, who)) if is_known else []
+    chosen = chosen or list(choices.grade(scene, clause, who))
+    if not chosen and (who.kind == "name" or clause.object and clause.object.article in ("the", "our") and clause.lemma != "replace"):
+        is_personal = who.kind == "name" and any(c.predicate != "uses" for c in relations.framed(scene, clause, who) or ())
+        chosen = [] if is_personal else list(choices.assignment(scene, clause))
+    if chosen:
+        yield from chosen
+    elif _is_ahead(scene, clause):
+        if is_known:
+            yield from list(measures.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or statements.plan(scene, clause, who)
+    elif clause.modal == "can":
+        yield from statements.ability(scene, clause, who) if is_known else ()
+    else:
+        yield from _actual(scene, clause, who, is_known=is_known)
+
+
+def _is_ahead(scene: Scene, clause: Clause) -> bool:
+    if clause.aim in ("plan", "consider", "want") or clause.tense == "future" or (clause.aim == "decide" and clause.lemma not in ("stop", "quit", "cancel")):
+        return True
+    is_planning = clause.lemma in ("plan", "consider", "move", "relocate") and clause.is_progressive and not clause.is_perfect
+    ahead = not clause.is_done and timing.coming(clause, scene.message.at)
+    return is_planning or bool(ahead and ahead.relation != "until")
+
+
+def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> Iterator[Claim]:
+    ended = list(relations.without_object(scene, clause, who))
+    framed = ended or relations.framed(scene, clause, who)
+    base = next((claim for claim in framed or () if claim.stance == "assert"), None)
+    is_open = framed is None and is_known and clause.lemma != "be" and not _is_event(scene, clause)
+    habits = list(statements.habit(scene, clause, who)) if is_open else []
+    valued = list(measures.valued_agent(scene, clause, who, base or next(iter(habits), None)))
+    counted = {claim.value for claim in valued if not claim.rests_on}
+    kept = [c for c in framed or habits if not counted or c.predicate not in ("has", "likes", "uses") and c not in habits or c.stance != "assert" or not any(c.object in v.object for v in valued)]
+    yield from kept
+    yield from valued
+    yield from relations.acquired(scene, clause, who) if framed is None else ()
+    is_told = bool(valued) and not all(claim.rests_on for claim in valued) and not timing.when_it_happened(clause, scene.message.at)
+    if is_known and _is_event(scene, clause) and not is_told and all(claim.stance == "end" for claim in framed or ()):
+        yield from (replace(c, confidence=0.7) if clause.subject is None else c for c in statements.event(scene, clause, who))
+    elif (clause.lemma == "be" or clause.is_passive) and not framed and not valued:
+        yield from copulas.description(scene, clause, who)
+
+
+def _is_event(scene: Scene, clause: Clause) -> bool:
+    if clause.aim in ("start", "stop", "used"):
+        return False
+    return clause.is_done and not (clause.is_perfect and timing.has_lasted(clause, scene.message.at)) and (clause.lemma != "be" or clause.linked("to", "at", "in") is not None)

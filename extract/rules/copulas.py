@@ -1,0 +1,136 @@
+"""Clauses with "be" and no value: what someone is, and what their attributes are."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...kg.model import Claim
+from ...kg.ontology import snake_case
+from . import timing
+from .frames import classes
+from .lexicon import ADJECTIVES, NOUNS, PEOPLE, ROLES
+from .people import has_role
+from .phrases import Part, Phrase
+from .predication import Clause
+from .relations import state_fields
+from .scene import Referent, Scene
+from .wording import content_words, following, is_contentful, keywords, spell, without
+from .words import render
+
+
+def equation(scene: Scene, clause: Clause) -> list[Claim]:
+    """My editor is Helix. Maya is my sister. Jazz is my favourite."""
+    direct = next((part for part in clause.parts if part.phrase is clause.object), None)
+    direct = direct or next((p for p in clause.parts[:1] if p.is_action or p.link in ("in", "at")), None)
+    if clause.lemma != "be" or clause.subject is None or direct is None or clause.is_negated:
+        return []
+    left = Part("", clause.subject, clause.subject.first)
+    claims = list(_owned(scene, clause, clause.subject, following(clause.parts, direct, None if direct.is_action else ("of",))))
+    for other in (part for part in clause.parts if part.is_listed and not part.is_inner and claims):
+        claims += [replace(c, exclusive=False) for c in _owned(scene, clause, clause.subject, [other])]
+    if len(claims) > 1:
+        claims = [replace(claim, exclusive=False, measure="") for claim in claims]
+    is_home = direct.phrase.head.lower == "home" and clause.subject.is_name and (clause.says("change") or direct.phrase.is_mine)
+    if is_home or ("home" in clause.adverbs and clause.subject.is_name):
+        return [scene.claim(clause, scene.speaker, "lives_in", clause.subject.text, changed=True, object_type="place")]
+    if not claims and not direct.link and not clause.subject.is_pronoun and not scene.role_in(clause.subject):
+        claims = list(_owned(scene, clause, direct.phrase, [left, *clause.qualifiers]))
+    return claims
+
+
+def _owned(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) -> Iterator[Claim]:
+    owner, named = scene.owner(owned), value[0].phrase
+    is_favorite = any(word.lower in NOUNS["favorite"] or word.lemma in NOUNS["favorite"] for word in owned.words)
+    if owner is None and owned.determiner is None and (is_favorite or owned.words[0].lower in ("new", "current")):
+        owner = scene.speaker
+    if owner is None or named.is_pronoun or (value[0].link in ("in", "at") and owned.head.lemma not in ("degree", "home", "phd")):
+        return
+    is_past = clause.tense == "past" or not NOUNS["not_current"].isdisjoint(w.lower for w in owned.words[:-1] if w.lower != "last" or owned.head.lemma != "name")
+    fields = timing.while_it_held(clause, scene.message.at) if is_past else timing.while_it_holds(clause, scene.message.at)
+    fields["changed"] = clause.says("change") or owned.words[0].lower == "new"
+    text, kinds = spell(value), classes(scene, named)
+    role = scene.refer(owned) if scene.role_in(owned) else None
+    if owned.head.lemma == "name" and owner.role:
+        holder = scene.owner(owned.owner) if owned.owner else scene.speaker
+        scene.cast.append(replace(owner, name=text, is_named=True))
+        yield has_role(scene, clause, holder or scene.speaker, owner, text, **fields)
+    elif role and not role.is_named and "<name>" in kinds and not {"<language>", "<diet>"} & set(kinds) and not text.endswith(("ish", "ese", "ian", "ican")) or role and clause.subject is named and named.is_name:
+        assert role
+        scene.cast.append(replace(role, name=text, is_named=True))
+        yield has_role(scene, clause, owner, role, text, **fields)
+    elif scene.role_in(owned) or not (is_contentful(named) or value[0].is_action or named.is_adjective and scene.types(named) or owned.head.lemma == "type"):
+        return
+    elif is_favorite:
+        yield from _favorite(scene, clause, owner, owned, text, fields)
+    elif owned.head.lemma in NOUNS["attributes"] or "<name>" in kinds or "<tool>" in kinds or "<car>" in kinds or scene.vocabulary.knows(owned.text):
+        yield _attribute(scene, clause, owner, owned, value, fields)
+
+
+def _favorite(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, text: str, fields: timing.Fields) -> Iterator[Claim]:
+    words = [word for word in owned.words if word.is_noun and word.lemma not in NOUNS["favorite"]]
+    words += [word for part in clause.qualifiers[:1] if owned is clause.subject and part.link == "of" for word in part.phrase.words]
+    category = " ".join(scene.vocabulary.synonym(w.lemma) for w in words if w.lemma not in ("kind", "type", "sort"))
+    kind = scene.vocabulary.type_of(text) or category
+    if not category or owned.head.tag == "NNS" or category in NOUNS["vague"]:
+        if category not in NOUNS["vague"] - {"thing"} and not fields.get("past"):
+            yield scene.claim(clause, owner, "likes", text, object_type=kind, **fields)
+    else:
+        fields |= {"exclusive": True, "measure": "choice", "topic": category, "activity": "favor"}
+        yield scene.claim(clause, owner, snake_case(f"favorite {category}"), text, object_type=kind, **fields)
+
+
+def _attribute(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, value: list[Part], fields: timing.Fields) -> Claim:
+    name = without(owned, {"new", "current", "main", "own"} | NOUNS["not_current"] - {"last"})
+    predicate = scene.vocabulary.canonical(name)
+    text = spell(value, as_gerund=predicate == "likes")
+    qualifiers = [part.phrase for part in clause.qualifiers if owned is clause.subject]
+    if predicate == "studied" or not scene.vocabulary.knows(predicate):
+        fields |= {"exclusive": owned.head.tag != "NNS" and owned.head.lemma not in ("goal", "dream", "plan", "degree")}
+    if not scene.vocabulary.knows(predicate) and not value[0].is_action:
+        fields |= {"measure": "choice", "topic": keywords(content_words([*qualifiers, owned]))}
+        fields["about"] = keywords(content_words(qualifiers))
+    is_plan = value[0].is_action and owned.head.lemma in ("goal", "dream", "plan", "target")
+    kind = scene.vocabulary.type_of(text) or scene.vocabulary.type_of(name)
+    return scene.claim(clause, owner, predicate, text, object_type=kind, kind="plan" if is_plan else "state", **fields)
+
+
+def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I'm left-handed. She's a keen cyclist. I'm a big jazz fan."""
+    fields = state_fields(scene, clause, "is")
+    if fields is None:
+        return
+    if clause.is_passive and clause.verb:
+        if clause.verb.lower in ADJECTIVES["marital"] | {"retired"} and not clause.parts:
+            yield _adjective(scene, clause, who, clause.verb.lower, fields)
+        return
+    for part in clause.parts:
+        phrase, head = part.phrase, part.phrase.head
+        if part.link or part.is_inner or part.is_denied or part.is_action or phrase.is_time or phrase.value:
+            continue
+        words = [word for word in phrase.words if word.lower not in NOUNS["intensifiers"]] or phrase.words
+        if head.lemma in NOUNS["enthusiasts"] and len(words) > 1 and words[-2].is_noun and head.lemma != "person":
+            predicate = "dislikes" if fields.get("stance") == "deny" else "likes"
+            yield scene.claim(clause, who, predicate, render(words[:-1]), **(fields | {"stance": "assert"} if predicate == "dislikes" else fields))
+        elif phrase.is_adjective:
+            has_complement = any(p.link in ("to", "about", "of", "by", "that", "on", "in", "at") for p in clause.parts[1:2])
+            if head.lower not in ADJECTIVES["conversational"] and not has_complement and _is_trait(who, head.lower):
+                yield _adjective(scene, clause, who, render(words), fields)
+        elif phrase.is_name and who.kind == "speaker" and not scene.types(phrase) and not head.text.endswith(("ish", "ese", "an", "ch", "ic", "i", "ive")):
+            is_greeting = len(clause.parts) == 1 and head.text[0].isupper() and not clause.is_negated and head.text.isalpha()
+            if is_greeting and clause.subject is not None and clause.subject.head.lower == "i" and not head.text.isupper():
+                yield scene.claim(clause, who, "name", phrase.text, object_type="person", confidence=0.7)
+        elif is_contentful(phrase) and (who.is_animate or head.lemma in PEOPLE["identities"] | ROLES):
+            text = spell([replace(p, phrase=Phrase(words)) if p is part else p for p in following(clause.parts, part, ("of",))])
+            yield scene.claim(clause, who, "is", text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
+
+
+def _is_trait(who: Referent, adjective: str) -> bool:
+    """Of others, "she's lovely" is an opinion. A bare name may not be a person's at all."""
+    is_plain = adjective in ADJECTIVES["marital"] | ADJECTIVES["passing"] or adjective in ("pregnant", "deaf", "blind", "retired") or adjective.endswith(("etic", "atic", "exic", "iac", "tolerant", "handed", "istic"))
+    return who.kind == "speaker" or is_plain
+
+
+def _adjective(scene: Scene, clause: Clause, who: Referent, text: str, fields: timing.Fields) -> Claim:
+    if text in ADJECTIVES["marital"]:
+        return scene.claim(clause, who, "marital_status", text, **fields)
+    is_passing = text.split()[-1] in ADJECTIVES["passing"]
+    return scene.claim(clause, who, "is", text, passing=is_passing, confidence=0.7, **fields)

@@ -1,0 +1,104 @@
+"""Taking back what was said: "sorry, I meant walnuts", "it's 4B, not 4D"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...kg.model import Claim
+from .phrases import Phrase
+from .predication import Clause
+from .scene import Scene
+from .screening import CORRECTING, plain
+from .values import comparable, find_values, number_in
+from .wording import is_contentful
+
+_OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "*")
+
+
+def corrected(scene: Scene) -> list[Claim]:
+    """The scene's claims, marked as corrections if the message is one."""
+    text = scene.message.text[:400]
+    old = next(_wrong_values(scene), None)
+    is_sure = bool(CORRECTING.search(plain(text))) or text.startswith("*") or text.endswith("*")
+    is_likely = text.lower().startswith(_OPENINGS) and len(text) < 120 and not scene.is_changing
+    is_contrast = any(part.is_denied for clause in scene.clauses for part in clause.parts) and len(text) < 160
+    if not (is_sure or is_likely or is_contrast) or len(scene.message.text) > 400:
+        return scene.claims
+    stated = [c for c in scene.claims if c.stance == "assert" and c.kind != "event" and not c.past]
+    stated = [c for c in stated if not (old and c.object.lower() == old.lower())]
+    is_change = any(claim.changed for claim in stated) and not is_sure
+    if stated and (is_sure or old or scene.earlier()) and not is_change:
+        main = next((c for c in stated if c.measure or c.exclusive or scene.vocabulary.holds_one(c.predicate)), stated[-1])
+        old = old or (is_sure and _same_kind(scene, main)) or ""
+        fixed = replace(main, stance="correct", replaces=old or main.replaces, changed=main.changed or bool(main.measure))
+        return [fixed if claim is main else claim for claim in scene.claims if not (old and claim.object.lower() == old.lower())]
+    return [*scene.claims, *([] if stated else _restated(scene, old))]
+
+
+def _wrong_values(scene: Scene) -> Iterator[str]:
+    """Not 4D. I said Corolla. I never studied law."""
+    for clause in scene.clauses:
+        yield from (part.phrase.text for part in clause.parts if part.is_denied)
+    for clause in scene.clauses:
+        is_quoted = clause.lemma in ("say", "write", "type", "put") and clause.tense == "past"
+        if (is_quoted or clause.is_negated) and clause.parts and not clause.parts[0].phrase.is_pronoun and not clause.parts[0].is_action:
+            yield clause.parts[0].phrase.text
+
+
+def _same_kind(scene: Scene, new: Claim) -> str:
+    """The value that the speaker last gave the same predicate."""
+    earlier = _own_last_turn(scene)
+    said = [c for c in earlier.claims if (c.subject, c.predicate) == (new.subject, new.predicate)] if earlier else []
+    return said[0].object if len(said) == 1 and said[0].object != new.object else ""
+
+
+def _own_last_turn(scene: Scene) -> Scene | None:
+    earlier = scene.earlier()
+    while earlier and not (earlier.message.speaker == scene.message.speaker and earlier.claims):
+        earlier = earlier.earlier()
+    return earlier
+
+
+def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
+    def offers(clause: Clause) -> bool:
+        is_it = clause.subject is None or clause.subject.head.lower in ("it", "that", "he", "she", "they")
+        return not clause.is_negated and (clause.lemma in ("mean", "make") or (is_it and clause.lemma in ("be", "")))
+
+    for clause in sorted(filter(offers, scene.clauses), key=lambda clause: clause.verb is None):
+        for part in clause.parts:
+            for phrase in (*part.phrase.apposed, part.phrase):
+                is_cue = bool(CORRECTING.search(phrase.text)) or phrase.head.lower in ("wait", "no", "sorry", "mistake", "bad", "brain")
+                is_value = is_contentful(phrase) or any(word.measure for word in phrase.words) or scene.types(phrase)
+                if is_value and not (part.is_denied or part.is_action or is_cue):
+                    return clause, phrase
+    return None
+
+
+def _restated(scene: Scene, old: str | None) -> Iterator[Claim]:
+    """The claim of the speaker's last turn that the new value fits, with that value."""
+    right = _right_value(scene)
+    earlier = right and _own_last_turn(scene)
+    if right is None:
+        return
+    clause, phrase = right
+    span = {"start": clause.words[0].start, "end": clause.words[-1].end}
+    word = next((w for w in phrase.words if w.measure), None)
+    kind = next(iter(scene.types(phrase)), "")
+
+    def fit(claim: Claim) -> tuple[bool, bool, bool]:
+        is_named = bool(old) and str(old).lower() in claim.object.lower()
+        is_alike = any(find_values(claim.object)) if word else bool(kind) and kind == claim.object_type
+        return is_named, is_alike, claim.object[:1].isupper() == phrase.text[:1].isupper()
+
+    said = [c for c in earlier.claims if c.stance in ("assert", "correct") and c.object] if earlier else []
+    wrong = max(said, key=fit, default=None)
+    if wrong is None or (word and not any(fit(wrong)[:2])) or (old and not fit(wrong)[0] and len(said) > 1):
+        if old and old.lower() != phrase.text.lower():
+            yield scene.claim(clause, scene.speaker, "", phrase.text, stance="correct", replaces=old, **span)
+        return
+    text, value = phrase.text, ""
+    if word and (found := next(find_values(wrong.object), None)):
+        text = wrong.object[: found.start] + word.text + wrong.object[found.end :] if len(phrase.words) == 1 else text
+        value = word.time.start.date().isoformat() if word.time and wrong.measure == "date" else comparable(word.text)
+    amount = number_in(word.text) if word and wrong.amount is not None else None
+    if text.lower() != wrong.object.lower():
+        yield replace(wrong, object=text, value=value, amount=amount, stance="correct", replaces=wrong.object, changed=True, object_type=kind or wrong.object_type, confidence=0.75, start=span["start"], end=span["end"])

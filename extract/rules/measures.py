@@ -1,0 +1,357 @@
+"""Clauses that give something a value: an amount, a count, a date, a schedule or an identifier.
+
+Each claim names its measure and its topic, by which a later value finds the one that it replaces.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...kg.model import Claim
+from ...kg.ontology import snake_case
+from . import timing
+from .inflection import participle, past, third_person
+from .lexicon import ACTIVITIES, NOUNS, VERBS
+from .phrases import Part, Phrase
+from .predication import Clause
+from .scene import Referent, Scene
+from .timing import Fields
+from .values import comparable, number_in, unit_in
+from .wording import content_words, following, is_contentful, is_vague, keywords, spell, without
+from .words import Word
+
+_IDENTIFIERS = frozenset(["email", "phone", "url", "ip", "id", "handle", "version"])
+_TIMES = frozenset(["date", "clock", "weekday", "frequency"])
+_NAMES = {"date": "date", "clock": "time", "weekday": "day", "frequency": "schedule", "money": "amount", "number": "is", "count": "has", "id": "is", "ip": "address", "percent": "is"}
+_TOPIC_LINKS = ("of", "for", "on", "in", "at", "with", "from", "to", "per")
+_FOR_A_NOUN = frozenset(["one", "ones", "them", "these", "those"])
+
+
+@dataclass(slots=True)
+class Reading:
+    """A value in a clause."""
+
+    part: Part
+    word: Word
+    measure: str
+    noun: Phrase | None = None
+    """What is counted or labelled: "hens" in "four hens", "port" in "port 80"."""
+
+
+def readings(scene: Scene, parts: list[Part]) -> list[Reading]:
+    found = (_reading(scene, parts, part) for part in parts if not part.is_denied and not part.is_action)
+    return [reading for reading in found if reading]
+
+
+def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
+    phrase = part.phrase
+    word = next((w for w in phrase.words if w.measure not in ("", "rate") or w.lower == "single"), None)
+    if word is None:
+        return None
+    others = [w for w in phrase.words if w is not word and w.lower not in NOUNS["approximations"]]
+    noun = Phrase(others, phrase.determiner, phrase.owner) if any(w.is_noun for w in others) else None
+    is_before = noun is not None and phrase.words.index(word) < phrase.words.index(noun.head)
+    if word.measure == "ordinal":
+        return Reading(part, word, "count", noun) if phrase.is_mine and noun and noun.head.lemma not in ("birthday", "anniversary") else None
+    if word.measure not in ("number", ""):
+        is_modifier = is_before and word.measure not in ("frequency", "dose", "id") and (phrase.determiner is not None or word.measure == "age")
+        is_rolling = word.time is not None and word.time.relation == "since"
+        return None if is_modifier or is_rolling else Reading(part, word, word.measure, noun)
+    if noun and is_before and noun.head.lower not in _FOR_A_NOUN:
+        is_counted = noun.head.tag == "NNS" or word.lower in ("one", "1", "single") or noun.head.is_name and noun.head.lower.endswith("s")
+        is_counted = is_counted and (phrase.article in ("", "a") or word.lower == "single") and not is_vague(noun) or noun.head.lemma in ("point", "step", "time", "word")
+        return Reading(part, word, "count", noun) if is_counted else None
+    if noun and not is_before:
+        if noun.head.lemma in NOUNS["stages"]:
+            return Reading(part, word, "count", noun)
+        is_version = "." in word.text or noun.head.lemma == "version" or "tool" in scene.types(noun)
+        return Reading(part, word, "version" if is_version else "number", noun) if is_version or noun.head.lemma in NOUNS["attributes"] | NOUNS["spots"] | {"gate", "floor", "seat", "flight"} else None
+    rest = following(parts, part, ("of",))[1:2] or parts[parts.index(part) + 1 :][:1]
+    if rest and rest[0].link == "of" or noun:
+        counted = rest[0].phrase if rest and rest[0].link == "of" and not rest[0].phrase.is_pronoun else scene.thing(plural=True)
+        return Reading(part, word, "count", counted) if counted and word.lower != "one" else None
+    return None if word.lower in ("one", "single") else Reading(part, word, "number")
+
+
+def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Scene) -> Fields:
+    word, measure = reading.word, reading.measure
+    counted = content_words([reading.noun]) if reading.noun else []
+    told = [word for word in content_words(clause.phrases()) if word not in topic and word not in counted]
+    is_moved = clause.lemma in VERBS["changing"] and (clause.is_done or clause.is_passive) and reading.part.link in ("to", "until")
+    is_new = any(word.lower == "new" for phrase in clause.phrases() for word in phrase.words[:1])
+    is_up = bool({"up", "down", "back"} & set(clause.particles)) and reading.part.link == "to"
+    fields: Fields = {
+        "measure": measure,
+        "value": word.time.start.date().isoformat() if word.time and measure == "date" else comparable(word.text),
+        "topic": keywords([*topic, *counted]),
+        "context": keywords(told),
+        "activity": _activity(clause) if not is_moved else "",
+        "changed": is_moved or is_new or is_up or clause.says("change") or scene.is_changing,
+    }
+    if measure not in _IDENTIFIERS | _TIMES and (number := number_in(word.text)) is not None:
+        unit = reading.noun.head.lower if reading.noun and measure == "count" else unit_in(word.text, measure)
+        fields |= {"amount": number, "unit": unit}
+    return fields
+
+
+def _activity(clause: Clause) -> str:
+    activity = ACTIVITIES.get(clause.lemma, clause.lemma)
+    return "goal" if clause.aim == "want" else "" if activity == "neutral" else activity
+
+
+def _new_values(scene: Scene, clause: Clause) -> tuple[list[Reading], str]:
+    """The values that a clause gives, and the one that it names as old: "from 25 to 40"."""
+    found = readings(scene, clause.parts)
+    old = next((r for r in found if r.part.link in ("from", "instead of", "rather than")), None)
+    if old and len(found) > 1 and (clause.lemma in VERBS["changing"] or clause.particles or old.part.link != "from"):
+        return [r for r in found if r is not old], old.word.text
+    return found, ""
+
+
+def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
+    """My rent is $900. The audit is due on 3 May. They moved standup to ten. Only $60 left on the card."""
+    found, old = _new_values(scene, clause)
+    thing, qualifiers = _thing_given_a_value(scene, clause, found)
+    found = [r for r in found if r.part.phrase is not thing and r.part not in qualifiers]
+    if thing is None or not found:
+        return []
+    is_moved = thing is not clause.subject or (clause.lemma in VERBS["changing"] and clause.is_done)
+    if clause.is_negated and found[0].part.link != "until":
+        return []
+    claims = []
+    for reading in _one_of_each(found):
+        is_dated_event = reading.word.time is not None and (reading.word.time.end <= scene.message.at or reading.measure == "duration" and clause.is_perfect)
+        is_when = is_dated_event and (clause.tense == "past" or len(found) > 1 or clause.is_perfect or clause.verb is None)
+        if is_when or (reading.word.time and not _is_schedule(clause, reading, len(found), is_moved=is_moved)):
+            continue
+        claim = _value_of(scene, clause, thing, qualifiers, reading, is_moved=is_moved)
+        claims += [replace(claim, replaces=old)] if claim else []
+    return claims
+
+
+def _is_schedule(clause: Clause, reading: Reading, values: int, *, is_moved: bool) -> bool:
+    """Whether a date is the thing's own, and not just when the clause holds."""
+    if reading.measure != "date":
+        return clause.lemma in ("be", "last", "take")
+    is_relative = reading.word.lower.startswith(("today", "this ", "tonight", "last "))
+    if is_moved and clause.verb:
+        return reading.part.link in ("to", "until", "for")
+    is_said_of = clause.lemma in ("be", "") and clause.object is not None and clause.object.head.lower not in ("due", "back")
+    return not (is_relative and (values > 1 or clause.verb is None or clause.is_progressive)) and not (is_said_of and clause.verb)
+
+
+def _one_of_each(found: list[Reading]) -> list[Reading]:
+    first: dict[tuple[str, str], Reading] = {}
+    for reading in found:
+        first.setdefault((reading.measure, reading.noun.text if reading.noun and reading.measure == "count" else ""), reading)
+    return list(first.values())[:3]
+
+
+def _thing_given_a_value(scene: Scene, clause: Clause, found: list[Reading]) -> tuple[Phrase | None, list[Part]]:
+    subject, direct = clause.subject, clause.object
+    if clause.verb is None:
+        named = [part for part in clause.parts if is_contentful(part.phrase) or part.phrase.head.lemma in NOUNS["attributes"]]
+        named = [part for part in named if not any(r.part is part for r in found)]
+        is_update = clause.says("change") or bool(clause.particles) or any(w.lower in ("left", "due", "new", "remaining") for w in clause.words)
+        is_label = bool(named) and named[0].phrase.head.lemma in NOUNS["attributes"]
+        return (named[0].phrase, []) if named and (is_update or is_label) else (None, [])
+    is_target = any(r.part.link in ("to", "until", "for", "at") and (r.part.link in ("to", "until") or clause.lemma in ("set", "reschedule", "book", "schedule")) for r in found)
+    is_transitive = clause.lemma in VERBS["changing"] | {"book", "schedule"} and direct is not None and is_target and not any(r.part.phrase is direct and r.measure == "count" for r in found)
+    if is_transitive and direct and (clause.is_done or clause.aim == "decide" or clause.is_progressive):
+        return (scene.thing(plural=False) or _earlier_thing(scene) if direct.is_pronoun else direct), following(clause.parts, next(p for p in clause.parts if p.phrase is direct), ("of", "for", "with"))[1:]
+    if subject is not None and subject.head.lower == "it" and clause.lemma in VERBS["changing"] | {"be"} and clause.tense != "past" or subject is not None and subject.head.lower == "it" and is_target:
+        is_elapsed = clause.is_perfect and clause.lemma == "be"
+        return (None if is_elapsed or not (clause.says("change") or is_target or scene.is_changing) else scene.thing(plural=False) or _earlier_thing(scene)), []
+    who = scene.subject(clause)
+    is_attribute = subject is not None and subject.head.lemma in NOUNS["attributes"] and subject.article not in ("a", "an", "your", "this", "that")
+    if subject is None or not (is_attribute or (who is not None and not who.is_animate)):
+        return None, []
+    return subject, clause.qualifiers
+
+
+def _earlier_thing(scene: Scene) -> Phrase | None:
+    earlier = scene.earlier()
+    return earlier.thing(plural=False) if earlier and earlier.message.speaker == scene.message.speaker else None
+
+
+def _value_of(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], reading: Reading, *, is_moved: bool) -> Claim | None:
+    phrases = [*(part.phrase for part in qualifiers if not part.phrase.is_time), thing]
+    labels = [word for phrase in phrases for word in phrase.words if word.measure and not word.time and word.measure != "frequency"]
+    fields = _value_fields(clause, reading, [*labels, *content_words(phrases)], scene)
+    text = _value_text(clause, reading)
+    is_over = clause.tense == "past" and not is_moved and clause.lemma not in VERBS["tallying"] and not (clause.is_passive and reading.measure in _TIMES)
+    is_over = is_over or clause.aim == "used" or any(w.lower in ("old", "previous", "original", "former") for w in thing.words[:-1])
+    if thing.head.lemma in NOUNS["attributes"] and (clause.lemma in ("be", "", "stand", "sit") or is_moved or clause.is_passive):
+        fields |= timing.while_it_held(clause, scene.message.at) if is_over else {}
+        return attribute_claim(scene, clause, thing, qualifiers, text, fields | _since(scene, clause, reading))
+    who = scene.refer(thing)
+    if who is None:
+        return None
+    if qualifiers and who.kind == "thing":
+        who = replace(who, name=f"{who.name} {spell(qualifiers[:1], with_link=True)}")
+    if is_over:
+        if reading.measure not in ("money", "duration") or clause.verb is None:
+            return None
+        amount = {name: fields[name] for name in ("amount", "unit") if name in fields}
+        verb = "cost" if reading.measure == "money" and clause.lemma == "be" else past(clause.lemma)
+        return scene.claim(clause, who, verb, text, kind="event", **amount, **timing.when_it_happened(clause, scene.message.at))
+    return scene.claim(clause, who, _predicate(clause, reading, is_moved=is_moved), text, **fields, **_since(scene, clause, reading))
+
+
+def _since(scene: Scene, clause: Clause, reading: Reading) -> Fields:
+    """When a value took effect. A date that is the value itself says nothing of that (rule 5)."""
+    if reading.word.time or reading.measure == "count":
+        return {}
+    return timing.when_it_happened(clause, scene.message.at) if clause.is_done else timing.while_it_holds(clause, scene.message.at)
+
+
+def _predicate(clause: Clause, reading: Reading, *, is_moved: bool) -> str:
+    if any(word.lower == "due" for word in clause.words):
+        return "is_due"
+    if is_moved or clause.lemma in ("be", ""):
+        return "is" if reading.noun and reading.measure != "count" else _NAMES.get(reading.measure, "version" if reading.measure == "version" else "is")
+    form = f"is_{participle(clause.lemma)}" if clause.is_passive else third_person(clause.lemma)
+    return "_".join(filter(None, (form, reading.part.link if reading.part is clause.parts[0] else ""))).replace(" ", "_")
+
+
+def _value_text(clause: Clause, reading: Reading) -> str:
+    after = clause.words[clause.words.index(reading.word) + 1 :][:1] if reading.word in clause.words else []
+    rate = [word.text for word in after if word.measure == "rate"]
+    parts = following(clause.parts, reading.part, ("of", "for", "per")) if reading.part in clause.parts and reading.measure not in _TIMES else [reading.part]
+    return " ".join([spell(parts), *rate]).replace(" /", "/")
+
+
+def attribute_claim(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], text: str, fields: Fields) -> Claim | None:
+    """"My rent" is the speaker's rent, and "the budget for the bathroom" is the bathroom's budget."""
+    owner, words = scene.owner(thing), [w for w in thing.words if w.lower not in ("new", "current", "old", "previous", "latest")] or thing.words
+    holder = next((part.phrase for part in qualifiers[:1] if part.link in ("of", "for", "on") and is_contentful(part.phrase)), None)
+    first = next((i for i, word in enumerate(words) if all(w.lemma in NOUNS["attributes"] | NOUNS["generic"] for w in words[i:])), 0)
+    is_personal = thing.article == "my" or (owner is not None and owner.is_animate and thing.article != "our")
+    if owner is None and (thing.owner or thing.article in ("his", "her", "their")):
+        return None
+    if holder and not is_personal and (held := scene.refer(holder)):
+        owner, qualifiers = held, qualifiers[1:]
+    elif (first and words[first - 1].is_noun and not is_personal and thing.owner is None) or (first > 1 and words[-1].lemma in ("budget", "deadline")):
+        owner, words = Referent(Phrase(words[:first]).text, "thing"), words[first:]
+    elif owner is None and thing.article == "the" and scene.message.role == "user" and len(words) == 1 and words[0].lemma not in ("deadline", "budget", "rent", "balance", "version", "password", "code"):
+        return None
+    predicate = scene.vocabulary.canonical(" ".join(word.text for word in words))
+    told = [part for part in qualifiers if is_contentful(part.phrase)][:2]
+    if told and len(text.split()) + len(spell(told, with_link=True).split()) <= 10:
+        text = f"{text} {spell(told, with_link=True)}"
+    about = keywords(content_words(part.phrase for part in told))
+    return scene.claim(clause, owner or scene.speaker, predicate or snake_case(thing.text), text, exclusive=True, about=about, **fields | {"activity": ""})
+
+
+def apposed_values(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """My email, a@b.example. My best time of 24:10. A new customer id, K-2210."""
+    parts = [*clause.fronted, *([Part("", clause.subject, clause.subject.first)] if clause.subject else []), *clause.qualifiers, *clause.parts]
+    for index, part in enumerate(parts):
+        phrase = part.phrase
+        inside = [w for w in phrase.words[1:] if w is phrase.words[-1] and w.measure in _IDENTIFIERS - {"version"}]
+        thing = Phrase(phrase.words[:-1], phrase.determiner, phrase.owner) if inside else phrase
+        is_new = thing.words[0].lower == "new" or any(word.lower in ("personal", "best") for word in thing.words)
+        is_own = thing.is_mine or thing.owner or is_new or (clause.verb is None and not thing.determiner and phrase.apposed)
+        if thing.head.lemma not in NOUNS["attributes"] or not is_own or any(w.lower in ("old", "previous", "former") for w in thing.words):
+            continue
+        later = parts[index + 1 :]
+        given = [Part("", other, other.first) for other in ([Phrase(inside)] if inside else phrase.apposed)]
+        given += [p for i, p in enumerate(later[:3]) if p.link == "of" and (i == 0 or later[i - 1].phrase.head.lemma in NOUNS["attributes"])]
+        for reading in readings(scene, given)[:1]:
+            qualifiers = [p for p in following(parts, part, ("in", "for", "at", "on"))[1:2] if not p.phrase.value] if phrase is not clause.subject else []
+            fields = _value_fields(clause, reading, content_words([*(p.phrase for p in qualifiers), thing]), scene)
+            owned = thing if thing.is_mine or thing.owner else Phrase(thing.words, Word("my", 0, 0, "PRP$"))
+            claim = attribute_claim(scene, clause, owned, qualifiers, reading.part.phrase.text, fields)
+            if claim:
+                yield replace(claim, start=phrase.first.start, end=max(reading.word.end, phrase.words[-1].end))
+
+
+def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None) -> Iterator[Claim]:
+    """We keep four hens. I swim twice a week. I've had the van for six months. I'm 34."""
+    found, old = _new_values(scene, clause)
+    if clause.is_negated or clause.aim not in ("", "want", "start", "decide") or clause.verb is None:
+        return
+    for reading in _one_of_each(found):
+        if reading.measure == "age" or (reading.measure == "number" and clause.lemma in ("be", "turn") and not reading.part.link and not reading.noun and not clause.particles):
+            if (clause.tense == "present" or clause.lemma == "turn") and not clause.aim and 0 < (number_in(reading.word.text) or 0) < 120:
+                yield scene.claim(clause, who, "age", reading.word.text, value=comparable(reading.word.text).split()[0])
+            continue
+        is_tenure = reading.measure == "duration" and clause.is_perfect and (reading.part.link == "for" or (base is not None and not reading.part.link))
+        reading.measure = "tenure" if is_tenure else reading.measure
+        if not _is_standing(scene, clause, reading):
+            continue
+        told = _told_with(scene, clause, reading, found)
+        topic = content_words(part.phrase for part in _topic_parts(clause, reading, told))
+        fields = _value_fields(clause, reading, topic, scene)
+        if not fields["topic"] and (not fields["activity"] or reading.measure in ("number", "date")) or (reading.measure == "count" and not fields["topic"]):
+            continue
+        if reading.measure in ("tenure", "frequency") and base:
+            fields |= {"rests_on": base.predicate, "activity": ""}
+        predicate, text = _agent_predicate(clause, told[0], reading), spell(told)
+        if reading.measure == "count" and reading.noun and reading.noun.head not in [w for p in told for w in p.phrase.words]:
+            text = f"{reading.word.text} {'of ' * bool(reading.noun.owner)}{without(reading.noun, ('good', 'new')) if not reading.noun.owner else reading.noun.text}"
+        if comparable(reading.word.text) not in comparable(text):
+            text = spell([p for p in told if p is told[0] or p is reading.part])
+        rate = _value_text(clause, reading).removeprefix(spell([reading.part])) if reading.part is told[-1] and reading.measure not in _TIMES else ""
+        kind = "plan" if clause.aim == "want" or reading.measure == "date" else "state"
+        lapses = {"valid_to": reading.word.time.end} if reading.word.time and reading.measure == "date" else {}
+        since = _since(scene, clause, reading) if reading.measure != "tenure" and not clause.is_perfect else {}
+        object_type = next(iter(scene.types(reading.noun)), "") if reading.noun and reading.measure == "count" else ""
+        yield scene.claim(clause, who, predicate, text + rate * (rate.strip() not in text), kind=kind, replaces=old, object_type=object_type, **fields, **since | lapses)
+
+
+def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
+    """Whether a value holds until it is restated, as a total or a routine does, or told of one occasion."""
+    measure, part = reading.measure, reading.part
+    if measure == "date":
+        is_ahead = reading.word.time is not None and reading.word.time.start > scene.message.at
+        return is_ahead and (clause.lemma in ("have", "book", "schedule", "give") or part.link == "until" and clause.aim == "decide") and clause.aim != "want"
+    if clause.aim == "want":
+        return measure in ("count", "weight", "money", "clock") and clause.lemma in VERBS["tallying"] | {"lose", "save", "read", "get", "run"}
+    if clause.lemma in VERBS["empty"] - {"keep", "make", "put", "get", "be", "manage", "try", "see", "find", "give"} or (part.is_inner and clause.lemma not in ("like", "prefer", "love")):
+        return False
+    if clause.tense == "past" and clause.aim not in ("start", "decide"):
+        is_moved = part.link == "to" and (clause.lemma in VERBS["changing"])
+        is_tally = clause.lemma in VERBS["tallying"] or clause.says("running") or reading.word.measure == "ordinal"
+        return is_moved or (is_tally and measure in ("count", "number", "weight", "money", "distance")) or (measure in _IDENTIFIERS and clause.lemma in ("give", "get", "assign"))
+    if measure == "duration":
+        return part.link != "in" and reading.word.time is None or part.link == "for" and clause.says("habit")
+    return not (clause.is_progressive and not clause.is_perfect and timing.coming(clause, scene.message.at))
+
+
+def _told_with(scene: Scene, clause: Clause, reading: Reading, found: list[Reading]) -> list[Part]:
+    """The parts that make a value readable: those before it, and those that say what it is of."""
+    others = [r.part for r in found if r is not reading and not (r.measure == "weekday" or reading.measure == "weekday")]
+    index = clause.parts.index(reading.part)
+    before = [p for p in clause.parts[:index] if p not in others and not (p.phrase.is_time or p.phrase.is_pronoun or p.link == "from")]
+    before = [] if reading.part.is_listed or reading.part.link == "including" else before[:3]
+    after = []
+    for part in clause.parts[index + 1 : index + 4]:
+        if part.link not in _TOPIC_LINKS or part.is_listed or part.is_action or part.phrase.is_time or (part in others and part.link != "for"):
+            break
+        thing = scene.thing(plural=False) if part.phrase.head.lower == "it" else part.phrase
+        if thing is None or thing.is_pronoun:
+            break
+        after.append(replace(part, phrase=thing))
+    return [*before, reading.part, *after]
+
+
+def _topic_parts(clause: Clause, reading: Reading, told: list[Part]) -> list[Part]:
+    if reading.measure == "count" and reading.noun and reading.noun.head.lemma not in ("time", "person", "people", "point"):
+        return []
+    others = [part for part in told if part is not reading.part and not part.phrase.value]
+    return others[:2] if reading.measure in _TIMES | {"tenure"} and others and others[0].is_action else others[:1]
+
+
+def _agent_predicate(clause: Clause, first: Part, reading: Reading) -> str:
+    verb = clause.lemma
+    link = "" if first.link == "including" or (first.is_action and verb not in ("like", "prefer", "love")) else first.link
+    if clause.aim == "want":
+        form = f"aims_to_{verb}"
+    elif verb in VERBS["changing"] and clause.is_done and reading.part.link == "to" and first is reading.part:
+        return "has" if reading.measure == "count" else "is_at"
+    elif clause.is_done or reading.measure == "tenure" or (clause.is_perfect and reading.measure in ("count", "duration")):
+        form = third_person(verb) if clause.aim else f"has_{participle(verb)}"
+    else:
+        form = f"is_{participle(verb)}" if clause.is_passive else third_person(verb)
+    particles = [p for p in clause.particles if p in ("up", "down", "out", "off", "in")][:1]
+    return "_".join(filter(None, (form, *particles, link))).replace(" ", "_")

@@ -1,0 +1,102 @@
+"""Which clauses state something, and which ask, command, wish or suppose."""
+
+from .lexicon import MOOD
+from .predication import Clause, Mood
+
+_QUESTION_WORDS = frozenset(["what", "how", "why", "where", "when", "which", "who", "whose"])
+
+
+def mark_moods(clauses: list[Clause], *, is_asked: bool) -> None:
+    """Set the mood of each clause of a sentence. `is_asked` if it ends in a question mark."""
+    is_supposed = False
+    for index, clause in enumerate(clauses):
+        previous = clauses[index - 1] if index else None
+        is_supposed = (is_supposed and clause.opener != "but") or _supposes(clause, previous)
+        if is_supposed:
+            clause.mood = "unreal"
+        elif clause.mood == "statement":
+            clause.mood = _mood(clause, previous, is_asked=is_asked and index == len(clauses) - 1)
+        if clause.opener in ("if", "unless") and previous and previous.tense == "future":
+            previous.mood = "unreal"
+
+
+def _supposes(clause: Clause, previous: Clause | None) -> bool:
+    """Say I moved. If I quit, I lose the flat."""
+    first = clause.words[0]
+    if clause.subject is None and (first.lower in MOOD["supposing"] or first.lower == "let"):
+        return first.lower != "let" or any(word.lower in MOOD["supposing"] for word in clause.words)
+    is_aside = clause.subject is not None and clause.subject.head.lower in ("it", "that", "this", "you")
+    opens = previous is None or bool(clause.mark) or previous.verb is None
+    return clause.opener in ("if", "unless", "even if") and opens and not is_aside
+
+
+def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
+    if _is_inverted(clause) or (clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when"):
+        return "question"
+    if clause.modal in MOOD["unreal_modals"] or not MOOD["doubting"].isdisjoint(clause.adverbs):
+        return "unreal"
+    if clause.governor:
+        return "statement" if _passes_on(clause.governor) else "unreal"
+    if clause.antecedent:
+        return _relative_mood(clause, previous)
+    if clause.opener in MOOD["factive_openers"]:
+        return "statement"
+    if clause.opener in MOOD["unreal_openers"] or (clause.opener in ("when", "where", "after", "while") and _is_timeless(clause)):
+        return "unreal"
+    if previous and clause.opener == "and" and previous.mood != "statement":
+        shares_subject = clause.subject is previous.subject
+        if shares_subject or (not clause.mark and (previous.governor or previous.opener in ("if", "whether"))):
+            return previous.mood
+    if _is_command(clause):
+        return "command"
+    is_about_speaker = clause.subject is not None and clause.subject.first.lower in ("i", "we", "my", "our")
+    return "question" if is_asked and not (is_about_speaker and clause.verb) else "statement"
+
+
+def _is_inverted(clause: Clause) -> bool:
+    """Do I need one? Is my bike too big?"""
+    words = [word for word in clause.words if word.tag != "RB"]
+    if len(words) < 2 or not (words[0].is_finite or words[0].tag == "VB") or clause.subject:
+        return clause.opener in ("what", "how") and bool(clause.mark)
+    is_auxiliary = words[0].tag == "MD" or words[0].lemma in ("be", "do", "have")
+    asks = words[0].lower in ("is", "are", "does", "did", "has") or words[0].tag == "MD" and not words[1].is_verb
+    return is_auxiliary and (words[1].tag == "PRP" or (asks and clause.opener != "resumed" and words[1].tag != "VB"))
+
+
+def _passes_on(governor: Clause) -> bool:
+    """Whether what a clause reports is given as true."""
+    subject = governor.subject
+    is_speaker = subject is None or subject.head.lower in ("i", "we")
+    if governor.lemma == "be" and governor.mood == "statement":  # I'm glad that…, the thing is…
+        return not governor.is_negated and not any(w.lower in ("worried", "afraid", "scared", "possible", "like") for w in governor.words)
+    if governor.mood == "command":
+        return governor.lemma in ("remember", "note", "know", "forget", "keep")
+    if governor.mood != "statement" or (governor.is_negated and governor.lemma not in ("believe", "realize", "realise", "mention")):
+        return False
+    if governor.lemma in MOOD["believing"]:
+        return governor.is_negated or (is_speaker and governor.tense == "present" and not governor.is_progressive)
+    return governor.lemma in MOOD["reporting"]
+
+
+def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
+    """"A job that pays well" may not exist, but "my aunt, who lives in Cork" does."""
+    assert clause.antecedent is not None
+    is_known = clause.antecedent.is_name or clause.antecedent.article in ("my", "our", "the")
+    is_real = previous is not None and previous.mood == "statement" and previous.aim in ("", "start", "stop")
+    if clause.subject is clause.antecedent:
+        return "statement" if is_known or (is_real and previous and previous.lemma == "have") else "unreal"
+    return "statement" if clause.is_done or clause.is_perfect or bool(clause.mark) else "unreal"
+
+
+def _is_timeless(clause: Clause) -> bool:
+    return clause.tense != "past" and not (clause.subject is None and clause.opener == "after")
+
+
+def _is_command(clause: Clause) -> bool:
+    first = next((word for word in clause.words if word.is_verb), None)
+    if first is None or clause.subject is not None or first.tag not in ("VB", "VBP"):
+        return False
+    is_softened = not clause.adverbs.isdisjoint(("please", "always", "never", "just")) and first.lemma not in ("love", "hate")
+    is_habit = not clause.adverbs.isdisjoint(("still", "really", "currently", "usually", "mostly", "anymore", "any more"))
+    has_plain_verb = clause.lemma in MOOD["statement_openers"] or first.lower in ("quit", "hit") or clause.lemma in ("like", "eat") and clause.is_negated
+    return is_softened and first.lower not in ("quit", "hit") or not (is_habit or has_plain_verb)

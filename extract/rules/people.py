@@ -1,0 +1,140 @@
+"""What a phrase takes for granted: "my sister Maya" says who Maya is, even inside a question."""
+
+from collections.abc import Iterator
+
+from ...kg.model import Claim
+from . import timing
+from .lexicon import NOUNS
+from .phrases import Phrase, every_phrase
+from .predication import Clause
+from .scene import Referent, Scene
+from .wording import without
+
+_BELONGINGS = frozenset(["pet", "vehicle", "instrument", "camera", "console", "smartwatch"])
+_GETTING = frozenset(["have", "adopt", "get", "rescue", "own", "keep", "buy", "welcome", "hire"])
+_WORKPLACES = frozenset(["employer", "company", "firm", "job", "workplace"])
+
+
+def taken_for_granted(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    for outer in clause.phrases():
+        for phrase in every_phrase(outer):
+            is_current = NOUNS["not_current"].isdisjoint(word.lower for word in phrase.words[:-1])
+            if is_current and not clause.says("bygone") and clause.aim != "used":
+                for construction in (_named_role, _described_name, _nickname, _belonging, _workplace, _home):
+                    yield from construction(scene, clause, phrase)
+
+
+def has_role(scene: Scene, clause: Clause, owner: Referent, role: Referent, name: str, **fields: object) -> Claim:
+    predicate = "has_" + scene.vocabulary.synonym(role.role).replace("-", "_").replace(" ", "_")
+    kind = role.role if role.kind == "pet" else "company" if role.role in ("client", "supplier", "vendor") else "person"
+    return scene.claim(clause, owner, predicate, name, object_type=kind, **fields)
+
+
+def _span(phrase: Phrase) -> dict[str, int]:
+    return {"start": phrase.first.start, "end": (phrase.apposed or [phrase])[-1].words[-1].end}
+
+
+def _named_role(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """My sister Maya. We adopted a beagle called Otto."""
+    who, word = scene.refer(phrase), scene.role_in(phrase)
+    if who is None or word is None or not who.is_named or not scene.name_in(phrase):
+        return
+    is_got = clause.lemma in _GETTING and clause.mood == "statement" and not clause.aim and not clause.is_negated
+    owner = scene.owner(phrase) or (scene.subject(clause) if is_got and phrase is not clause.subject else None)
+    if owner is None and phrase.words[0].lower == "new" and clause.subject in (None, phrase):
+        owner = scene.speaker
+    if owner is None or (is_got and clause.lemma == "have" and clause.tense == "past" and who.kind == "pet"):
+        return
+    fields = timing.when_it_happened(clause, scene.message.at) if is_got and clause.is_done else {}
+    yield has_role(scene, clause, owner, who, who.name, **fields, **_span(phrase))
+    if who.kind == "pet" and scene.vocabulary.synonym(word.lemma) != who.role:
+        breed = " ".join(w.text for w in phrase.words[: phrase.words.index(word) + 1] if not w.measure)
+        yield scene.claim(clause, who, "is", breed, object_type=who.role, **_span(phrase))
+
+
+def _described_name(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """Maya, my sister. Maya, a vet."""
+    who = scene.refer(phrase)
+    for other in phrase.apposed if who and who.is_named else ():
+        role, owner = scene.refer(other), scene.owner(other)
+        if who and role and role.role and owner:
+            scene.cast.append(Referent(who.name, role.kind, role.gender, role.role, is_named=True))
+            yield has_role(scene, clause, owner, role, who.name, **_span(phrase))
+        elif who and "occupation" in scene.types(other) and other.article in ("a", "an"):
+            yield scene.claim(clause, who, "works_as", other.text, object_type="occupation", **_span(phrase))
+
+
+def _nickname(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """My brother Robert (Bobby). The Customer Data Platform (CDP). Maya, @mk on Slack."""
+    who = scene.refer(phrase)
+    if who is None or not who.is_named:
+        return
+    for other in phrase.apposed:
+        is_in_brackets = scene.message.text[other.first.start - 1 : other.first.start] == "("
+        is_handle = other.head.measure == "handle"
+        is_second_name = other.is_name and other.text != who.name and (who.role or is_in_brackets)
+        if is_handle or (is_second_name and not scene.types(other) and len(other.words) <= 2):
+            yield scene.claim(clause, who, "also_called", other.text.lstrip("@"), **_span(phrase))
+
+
+def _belonging(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """How often should I tune my cello?"""
+    types = scene.types(phrase) if phrase.is_mine else ()
+    is_model = "device" in types and any(word.is_name for word in phrase.words)
+    is_recalled = clause.tense == "past" or clause.mood == "unreal" or clause.is_negated
+    if (is_model or not _BELONGINGS.isdisjoint(types)) and not scene.name_in(phrase) and not is_recalled:
+        if not any(word.measure and word.tag == "CD" and word is phrase.words[0] for word in phrase.words):
+            text = without(phrase, ("new", "own", "current", "trusty", "beloved"))
+            yield scene.claim(clause, scene.speaker, "has", text, object_type=types[0], confidence=0.7, **_span(phrase))
+
+
+def _workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """My employer, Acme. My new job at Acme. First day at Acme!"""
+    parts = [*clause.fronted, *clause.qualifiers, *clause.parts]
+    index = next((i for i, part in enumerate(parts) if part.phrase is phrase), None)
+    after = parts[index + 1 : index + 3] if index is not None else clause.qualifiers if phrase is clause.subject else []
+    place = next((p.phrase for p in after[:1] if p.link in ("at", "with") and p.phrase.is_name), None)
+    words = {word.lower for word in phrase.words}
+    is_own = phrase.is_mine or (phrase.determiner is None and phrase.owner is None and clause.subject is None)
+    if not is_own or clause.mood == "unreal" or clause.aim in ("plan", "consider", "want") or timing.coming(clause, scene.message.at):
+        return
+    if phrase.head.lemma in _WORKPLACES and phrase.is_mine and phrase.apposed and phrase.apposed[0].is_name:
+        place = phrase.apposed[0]
+    elif phrase.head.lemma not in NOUNS["jobs"] | {"boss", "manager", "colleague", "coworker", "team"} or clause.tense == "past" and "new" not in words:
+        return
+    if place and not {"tool", "place", "venue"} & set(scene.types(place)):
+        yield scene.claim(clause, scene.speaker, "works_at", place.text, object_type="company", changed="new" in words, confidence=0.7)
+
+
+def _home(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """My new flat in Ghent."""
+    if not (phrase.is_mine and ("dwelling" in scene.types(phrase) or phrase.head.lemma == "place")):
+        return
+    parts = [*clause.fronted, *clause.qualifiers, *clause.parts]
+    index = next((i + 1 for i, part in enumerate(parts) if part.phrase is phrase), len(clause.fronted))
+    is_new = any(word.lower == "new" for word in phrase.words)
+    is_second = any(word.lower in ("holiday", "vacation", "summer", "rental", "second", "family", "beach") for word in phrase.words)
+    is_doubtful = clause.mood == "unreal" or clause.aim in ("plan", "consider", "want") or (clause.tense == "past" and not is_new)
+    for part in parts[index : index + 1] if not (is_second or is_doubtful) else ():
+        types = scene.types(part.phrase)
+        if part.link == "in" and (part.phrase.is_name or "city" in types) and not {"country", "region"} & set(types):
+            kind = next(iter(types), "place")
+            yield scene.claim(clause, scene.speaker, "lives_in", part.phrase.text, object_type=kind, changed=is_new, confidence=0.7)
+
+
+def first_or_last_day(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """First day at Acme! Today was my last day at Acme."""
+    parts = [*clause.qualifiers, *clause.parts]
+    phrases = [p for p in clause.phrases() if p.article in ("", "my") and p.owner is None]
+    words = [word.lower for phrase in phrases for word in phrase.words]
+    text = f" {' '.join(words)} "
+    place = next((part.phrase for part in parts if part.link in ("at", "with") and not part.phrase.is_time and not part.phrase.determiner), None)
+    if place is None or timing.coming(clause, scene.message.at) or clause.tense == "future" or place.head.lower in ("work", "school", "home"):
+        return
+    if clause.lemma not in ("", "be", "have", "finish", "survive", "start") or scene.subject(clause) not in (None, scene.speaker) and clause.lemma != "be":
+        return
+    if any(f" first {unit} " in text for unit in ("day", "week", "shift", "month")) and not {"venue", "event"} & set(scene.types(place)):
+        fields = timing.when_it_happened(clause, scene.message.at)
+        yield scene.claim(clause, scene.speaker, "works_at", place.text, object_type="company", changed=True, **fields)
+    elif any(f" {word} {unit} " in text for word in ("last", "final") for unit in ("day", "shift")):
+        yield scene.claim(clause, scene.speaker, "works_at", place.text, **timing.when_it_ended(clause, scene.message.at))

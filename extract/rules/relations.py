@@ -1,0 +1,242 @@
+"""Clauses whose verb has a frame: states, their starts and their ends."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...kg.model import Claim
+from . import timing
+from .frames import Frame, classes, find_frames, verb_of
+from .inflection import gerund
+from .lexicon import NOUNS, VERBS
+from .phrases import Part, Phrase
+from .predication import Clause
+from .scene import Referent, Scene
+from .timing import Fields
+from .wording import content_words, following, is_contentful, keywords, spell, without
+
+_OF_THINGS = frozenset(["uses", "lives_in"])
+_TASTES = frozenset(["likes", "dislikes", "prefers", "fears", "interested_in"])
+_BIOGRAPHY = frozenset(["lives_in", "works_at", "works_as", "studies_at", "studies", "married_to", "on_team"])
+_CHOSEN = frozenset(["uses", "drives", "rides", "takes", "subscribes_to", "has"])
+_SWAPPING = frozenset(["replace", "swap", "drop", "ditch", "dump", "trade", "abandon", "leave"])
+_OWNABLE = frozenset(["pet", "vehicle", "instrument", "device", "dwelling"])
+
+
+def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
+    """I live in Cork. We moved to Leeds. I gave up coffee. None if no frame fits."""
+    said = scene.message.at
+    effects = ["states", "ends"]
+    if clause.is_done or clause.is_progressive or clause.is_passive or clause.lemma in ("be", ""):
+        effects.insert(0, "starts")
+    is_settled = clause.says("change") or "back" in clause.particles or timing.has_lasted(clause, said)
+    if is_settled and who.kind != "thing" and not clause.linked("until", "for") or clause.is_perfect and is_settled:
+        effects.append("settled")
+    found = list(find_frames(scene, clause, verb_of(clause), tuple(effects)))
+    if clause.lemma in ("be", "") and any(frame.predicate == "works_at" for frame, _ in found):
+        found += [(Frame("states", "works_as"), part) for part in clause.parts if part.link == "as"]
+    claims = [c for frame, part in _most_specific(scene, found) for c in _claims(scene, clause, who, frame, part)]
+    return claims or ([] if any(frame.predicate in _TASTES | {"has"} for frame, _ in found) and not clause.is_done else None)
+
+
+def _most_specific(scene: Scene, found: list[tuple[Frame, Part]]) -> list[tuple[Frame, Part]]:
+    """Of "in a flat in Leeds", Leeds. Of "dropped Jira for Trello", the switch alone."""
+    if any(frame.effect == "starts" and frame.predicate in ("uses", "drives") for frame, _ in found):
+        found = [(frame, part) for frame, part in found if frame.effect != "ends"]
+    kept = []
+    for frame, part in found:
+        rivals = [other for f, other in found if f.predicate == frame.predicate]
+        best = next((other for other in rivals if "<name>" in classes(scene, other.phrase)), rivals[0])
+        if part is best or not scene.vocabulary.holds_one(frame.predicate):
+            kept.append((frame, part))
+    return kept
+
+
+def _claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Part) -> Iterator[Claim]:
+    predicate, said = frame.predicate, scene.message.at
+    if frame.effect == "ends":
+        if (clause.is_done or clause.is_passive or clause.lemma in ("be", "") or clause.is_progressive) and not clause.is_negated:
+            yield from ending(scene, clause, who, predicate, part)
+        return
+    text = object_text(scene, clause, part, predicate)
+    if not text or (who.kind == "thing" and (predicate not in _OF_THINGS or not _is_product(scene, part.phrase))):
+        return
+    if who.kind == "name" and predicate == "has" and _OWNABLE.isdisjoint(scene.types(part.phrase)):
+        return
+    is_start = frame.effect == "starts" or clause.aim == "start"
+    if is_start and (clause.is_negated or (clause.is_progressive and not clause.is_perfect and predicate != "uses")):
+        return
+    fields = timing.when_it_happened(clause, said) if is_start and clause.aim != "stop" else state_fields(scene, clause, predicate)
+    if fields is None:
+        return
+    if fields.get("stance") == "deny" and predicate == "likes" and "dislikes" not in clause.adverbs:
+        predicate, fields = "dislikes", fields | {"stance": "assert"}
+    fields["changed"] = (is_start or clause.says("change") or clause.aim == "decide") and not clause.says("adding")
+    fields["object_type"] = _type_for(scene, part, predicate)
+    claim = scene.claim(clause, who, predicate, text, **fields)
+    yield _refined(scene, clause, part, claim)
+    if is_start and clause.is_done and predicate == "lives_in" and clause.lemma != "be":
+        return
+    if is_start and clause.is_done and predicate == "has" and clause.verb and not clause.is_passive:
+        yield replace(claim, predicate=clause.verb.lower, kind="event")
+
+
+def state_fields(scene: Scene, clause: Clause, predicate: str) -> Fields | None:
+    """Whether and when a clause says that a state holds. None if it tells of one occasion instead."""
+    said = scene.message.at
+    if clause.aim == "stop" or (clause.says("ended") and (clause.is_negated or "no more" in clause.adverbs)):
+        return None if clause.aim == "stop" and clause.is_negated else timing.when_it_ended(clause, said)
+    if clause.aim in ("start", "decide"):
+        return None if clause.is_negated else timing.when_it_happened(clause, said)
+    if clause.aim == "used" or (clause.tense == "past" and _is_bygone(scene, clause, predicate)):
+        return None if clause.is_negated else timing.while_it_held(clause, said)
+    if clause.tense == "past" or (clause.is_done and clause.lemma != "be" and not timing.has_lasted(clause, said)):
+        return None
+    if clause.is_negated:
+        return None if clause.is_perfect and not timing.has_lasted(clause, said) else {"stance": "deny"}
+    return timing.while_it_holds(clause, said)
+
+
+def _is_bygone(scene: Scene, clause: Clause, predicate: str) -> bool:
+    """"I lived in Oslo" is over, while "I played tennis" was one afternoon."""
+    if any(span.precision in ("time", "day", "week") for span in timing.spans(clause, scene.message.at) if span.relation == "on"):
+        return False
+    is_lasting = predicate in _BIOGRAPHY and clause.lemma in VERBS["bygone_states"] and predicate != "studies"
+    return is_lasting or clause.lemma == "own" or (clause.says("bygone") and bool(predicate))
+
+
+def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Part) -> Iterator[Claim]:
+    """I sold the van. I quit my job."""
+    phrase = part.phrase
+    if phrase.is_pronoun and phrase.head.lower in ("it", "them"):
+        phrase = scene.thing(plural=phrase.head.lower == "them") or phrase
+    fields = timing.when_it_ended(clause, scene.message.at)
+    if phrase.head.lemma in NOUNS["jobs"]:
+        if not clause.linked("at", "with"):
+            yield scene.claim(clause, who, "works_at", "", **fields)
+    elif part.is_action:
+        yield scene.claim(clause, who, predicate, spell(following(clause.parts, part)[:2]), **fields)
+    elif is_contentful(phrase) and not _is_left_somewhere(scene, clause, phrase):
+        dropped = {"old", "new", "subscription", "membership"} | NOUNS["not_current"]
+        is_container = phrase.head.lemma in ("subscription", "membership", "account", "maintainer", "habit", "plan", "lesson", "class")
+        text = without(Phrase(phrase.words[:-1]) if is_container and len(phrase.words) > 1 else phrase, dropped)
+        yield scene.claim(clause, who, predicate, scene.name_in(phrase) or text, **fields)
+
+
+def _is_left_somewhere(scene: Scene, clause: Clause, phrase: Phrase) -> bool:
+    """"I left my bike at the station" and "I dropped my phone" end nothing."""
+    if clause.lemma not in ("leave", "drop", "stop", "pause", "close", "lose"):
+        return False
+    is_belonging = not _OWNABLE.isdisjoint(scene.types(phrase)) and clause.lemma != "lose"
+    is_trip = clause.lemma == "leave" and (clause.linked("at", "on", "early") or "early" in clause.adverbs) and not phrase.is_name
+    return is_belonging or bool(is_trip) or bool({"off", "by"} & set(clause.particles))
+
+
+def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str:
+    phrase = part.phrase
+    if part.is_action:
+        parts = following(clause.parts, part)
+        is_whole = len(parts) > 1 and not parts[1].is_action or not any(p.is_inner for p in clause.parts)
+        is_telling = phrase.head.lemma not in VERBS["empty"] or len(parts) > 1 and is_contentful(parts[1].phrase)
+        return spell(parts, as_gerund=True) if predicate in _TASTES and is_whole and is_telling and predicate != "interested_in" else ""
+    if phrase.head.lower in ("it", "them") and predicate in _TASTES:
+        before = scene.clauses[-1] if scene.clauses else None
+        is_same_breath = before and before.words[-1].end + 4 >= clause.words[0].start and clause.mark or clause.opener in ("and", "but")
+        liked = before and before.parts and (before.parts[0] if before.verb is None or before.aim == "used" else None)
+        return object_text(scene, before, liked, predicate) if before and liked and is_same_breath and not liked.phrase.is_pronoun else ""
+    if phrase.is_adjective and scene.types(phrase):
+        return phrase.text
+    if not is_contentful(phrase) or (predicate in _TASTES and phrase.article == "the" and not _is_known(scene, phrase)):
+        return ""
+    if scene.role_in(phrase) and scene.name_in(phrase):
+        return scene.name_in(phrase)
+    if predicate in _BIOGRAPHY | {"uses", "speaks", "follows_diet"} and (phrase.is_name or scene.types(phrase)):
+        return without(phrase, ("new", "own")) if phrase.owner is None else phrase.text
+    links = ("of", "with") if predicate in _TASTES else ("of",)
+    return spell(following(clause.parts, part, links))
+
+
+def _is_known(scene: Scene, phrase: Phrase) -> bool:
+    """"I love the Beatles" tells of a taste. "I love the second option" answers the assistant."""
+    return any(word.is_name for word in phrase.words) or bool(scene.types(phrase)) or len(scene.message.text) < 60
+
+
+def _is_product(scene: Scene, phrase: Phrase) -> bool:
+    return not {"<name>", "<tool>", "<place>"}.isdisjoint(classes(scene, phrase))
+
+
+def _type_for(scene: Scene, part: Part, predicate: str) -> str:
+    implied = {"lives_in": "place", "comes_from": "place", "works_at": "company", "works_as": "occupation", "studies_at": "school", "married_to": "person", "has_partner": "person", "has_manager": "person"}
+    known = "" if part.is_action else next(iter(scene.types(part.phrase)), "")
+    return known if predicate == "lives_in" and known else implied.get(predicate, known)
+
+
+def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
+    """Say what the claim may replace."""
+    kinds, old = classes(scene, part.phrase), clause.linked("from", "instead of", "rather than")
+    replaced = old.phrase if old and claim.changed and old is not part else None
+    if clause.lemma in _SWAPPING and part.link and claim.changed:
+        replaced = clause.subject if clause.is_passive else clause.object
+    if replaced and is_contentful(replaced) and not (replaced.determiner and not scene.types(replaced) and not replaced.is_name):
+        claim = replace(claim, replaces=without(replaced, NOUNS["not_current"]))
+    if claim.predicate in ("lives_in", "works_at") and claim.stance == "assert":
+        # A flat, a town and a country are all home at once, so each has a slot of its own.
+        is_wide = "<country>" in kinds or "<region>" in kinds
+        is_named = "<name>" in kinds or "<city>" in kinds or any(word.is_name for word in part.phrase.words)
+        return replace(claim, about="country" if is_wide and claim.predicate == "lives_in" else "" if is_named else "kind")
+    is_option = not {"<name>", "<tool>", "<device>", "<vehicle>", "<medicine>"}.isdisjoint(kinds)
+    if claim.predicate in _CHOSEN and is_option and claim.stance == "assert" and not claim.past:
+        others = [p.phrase for p in (*clause.fronted, *clause.parts) if p is not part and p.phrase is not replaced and (not p.is_listed and (p.link != part.link or p.is_inner))]
+        others += [replaced] if replaced and not claim.replaces else []
+        topic = keywords(content_words(p for p in others if is_contentful(p)))
+        return replace(claim, measure="choice", topic=topic, changed=claim.changed or (scene.is_changing and not clause.says("adding") and claim.predicate != "has"))
+    return claim
+
+
+def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I resigned. They laid me off. Sam and I broke up. Rex died."""
+    if not clause.is_done or clause.is_negated:
+        return
+    fields = timing.when_it_ended(clause, scene.message.at)
+    direct = clause.object
+    is_me = direct is not None and direct.head.lower == "me"
+    is_let_go = clause.lemma in VERBS["lose_work"] or (clause.lemma == "let" or clause.lemma == "make") and any(w.lower in ("go", "redundant") for w in clause.words)
+    if is_let_go and (is_me or clause.is_passive):
+        yield scene.claim(clause, scene.speaker if is_me else who, "works_at", "", **fields)
+    elif clause.lemma in VERBS["leave_work"] and direct is None and not clause.linked("from", "as") and (clause.lemma != "quit" or "job" in scene.message.text):
+        yield scene.claim(clause, who, "works_at", "", **fields)
+    elif clause.lemma in VERBS["split_up"] and direct is None and who.kind == "speaker" and (clause.lemma != "break" or "up" in clause.particles):
+        other = clause.companion and scene.refer(clause.companion)
+        if other and other.is_named:
+            yield scene.claim(clause, who, "", other.name, **fields)
+        elif not clause.linked("with", "from"):
+            for predicate in ("has_partner", "has_boyfriend", "has_girlfriend", "has_husband", "has_wife", "married_to"):
+                yield scene.claim(clause, who, predicate, "", **fields)
+    elif clause.lemma in VERBS["die"] and direct is None and who.kind in ("pet", "name") and (clause.lemma == "die" or "away" in clause.particles):
+        yield scene.claim(clause, scene.speaker, "", who.name if who.is_named else who.role, **fields)
+    elif clause.aim == "stop" and not any(is_contentful(part.phrase) for part in clause.parts if not part.link):
+        yield scene.claim(clause, who, "", gerund(clause.lemma), **fields)
+
+
+def acquired(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I bought a cello, and so have one."""
+    if clause.lemma not in VERBS["acquiring"] or not clause.is_done or clause.is_negated or clause.is_passive:
+        return
+    if any(part.link == "for" and scene.role_in(part.phrase) for part in clause.parts):
+        return
+    for part in clause.parts:
+        phrase = part.phrase
+        types = scene.types(phrase)
+        is_subscription = phrase.head.lemma in ("subscription", "membership") and len(phrase.words) > 1
+        is_kept = not _OWNABLE.isdisjoint(types) or is_subscription or (phrase.is_mine and phrase.head.is_name)
+        if not part.link and not part.is_inner and is_kept and is_contentful(phrase) and not scene.name_in(phrase):
+            fields = timing.when_it_happened(clause, scene.message.at)
+            measure = "choice" if "device" in types or "vehicle" in types else ""
+            text = without(phrase, ("new", "first", "own", "brand"))
+            yield scene.claim(clause, who, "has", text, object_type=next(iter(types), ""), measure=measure, **fields)
+
+
+def bare_switch(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """It's Helix for everything now."""
+    part = next((p for p in clause.parts if p.phrase is clause.object), None)
+    if part and clause.lemma == "be" and not clause.is_negated and {"<tool>", "<device>"} & set(classes(scene, part.phrase)):
+        yield from _claims(scene, clause, scene.speaker, Frame("starts", "uses"), part)

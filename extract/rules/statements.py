@@ -1,0 +1,150 @@
+"""Clauses with no frame. Any verb gives a fact under its own name: a habit, an event or a plan."""
+
+from collections.abc import Iterator
+
+from ...kg.model import Claim
+from . import timing
+from .inflection import gerund, participle, past, third_person
+from .lexicon import VERBS
+from .phrases import Part
+from .predication import Clause
+from .relations import state_fields
+from .scene import Referent, Scene
+from .timing import Fields
+from .values import number_in, unit_in
+from .wording import following, is_contentful, spell
+
+_PLANS = {"plan": "plans_to", "consider": "considers", "want": "wants_to", "decide": "decided_to"}
+_ABOUT_THE_CHAT = frozenset(["know", "ask", "understand", "hear", "see", "think", "discuss", "talk", "clarify", "check", "look", "consider", "figure", "decide", "remember", "keep", "confirm", "say", "mention", "tell", "thank", "find", "explore", "focus", "ensure", "let"])
+_ADVERBIAL_LINKS = frozenset(["since", "until", "because of", "due to", "during", "after", "before", "like", "than", "speaking of", "including", "of", "instead of", "without", "thanks to"])
+_AMOUNTS = ("money", "distance", "weight", "duration", "volume", "percent")
+
+
+def predicate_of(clause: Clause, form: str, link: str = "") -> str:
+    """A verb in some form, with its particles and preposition: "signed_up_for"."""
+    particles = [particle for particle in clause.particles if particle not in ("to", "for", "of", "at", "with", "about", "from")]
+    return "_".join(filter(None, (form, *particles[:1], link))).replace(" ", "_")
+
+
+def objects_of(clause: Clause) -> list[Part]:
+    """The direct objects, or else what the first preposition brings. Empty if that is only a pronoun."""
+    parts = [p for p in clause.parts if not (p.is_inner or p.is_denied or p.phrase.is_time or p.phrase.value)]
+    if len(parts) > 1 and parts[0].phrase.is_pronoun and not parts[1].link and not parts[1].is_action:
+        parts = parts[1:]  # she gave me a book
+    if not parts or parts[0].link in _ADVERBIAL_LINKS or parts[0].is_action:
+        return []
+    alike = [parts[0], *(part for part in parts[1:] if part.is_listed and part.link == parts[0].link)]
+    return [part for part in alike if is_contentful(part.phrase) or _is_container(clause, part)]
+
+
+def _is_container(clause: Clause, part: Part) -> bool:
+    """"A couple of books" is as good as its books."""
+    rest = following(clause.parts, part, ("of",))
+    return part.phrase.head.lemma in ("one", "couple", "bunch", "kind", "type", "some") and len(rest) > 1 and is_contentful(rest[1].phrase)
+
+
+def _text(scene: Scene, clause: Clause, part: Part, links: tuple[str, ...] | None) -> str:
+    if scene.role_in(part.phrase) and scene.name_in(part.phrase):
+        return scene.name_in(part.phrase)
+    if links is None and len(following(clause.parts, part)) == 1 and (name := scene.name_in(part.phrase)):
+        return f"{part.phrase.text} {name}"
+    return spell([p for p in following(clause.parts, part, links) if p.link not in _ADVERBIAL_LINKS - {"of"}][:3])
+
+
+def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I sing in a choir. She's training for a triathlon. I don't smoke."""
+    fields, verb = state_fields(scene, clause, ""), clause.lemma
+    is_known = scene.vocabulary.knows(third_person(verb))
+    if fields is None or clause.modal or (verb in VERBS["empty"] - {"keep", "make", "manage"} and not is_known):
+        return
+    is_for_now = clause.is_progressive and verb not in VERBS["habitual"] | VERBS["habits"] and not clause.aim
+    form = f"is_{gerund(verb)}" if is_for_now else third_person(verb)
+    form = f"is_{participle(verb)}" if clause.is_passive else form
+    if fields.get("stance") == "end" and not clause.parts:
+        fields |= {"rests_on": ""}
+    fields["passing"] = is_for_now
+    parts = objects_of(clause)
+    for part in parts:
+        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on"))
+        predicate = "" if fields.get("stance") == "end" else predicate
+        yield scene.claim(clause, who, predicate, text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
+    has_object = any(not (p.link or p.phrase.is_time or any(w.measure for w in p.phrase.words)) for p in clause.parts)
+    if not parts and not has_object and verb in VERBS["habits"] and not clause.particles:
+        yield scene.claim(clause, who, third_person(verb), "", confidence=0.7, **fields)
+
+
+def ability(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I can sew. I can't stand olives. I can't eat gluten."""
+    parts = objects_of(clause) or [part for part in clause.parts[:1] if part.is_action]
+    if clause.lemma in ("stand", "bear", "stomach", "abide") and clause.is_negated:
+        for part in parts:
+            text = spell(following(clause.parts, part, None if part.is_action else ("of",)))
+            yield scene.claim(clause, who, "dislikes", text, **timing.while_it_holds(clause, scene.message.at))
+    elif clause.lemma in VERBS["habits"] | {"eat", "speak", "play", "ride"} and not clause.opener.startswith("so"):
+        stance = "deny" if clause.is_negated else "assert"
+        for text in [part.phrase.text for part in parts if not part.link] or [""] * (not clause.parts):
+            yield scene.claim(clause, who, f"can_{clause.lemma}", text, stance=stance, confidence=0.7)
+
+
+def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I bought a tent for $200 last week. We went to Rome."""
+    verb, said = clause.lemma, scene.message.at
+    fields: Fields = {"kind": "event", "confidence": 0.8, **timing.when_it_happened(clause, said), **_amount(clause)}
+    is_visit = verb == "be" and (clause.is_perfect and clause.linked("to") or "valid_from" in fields and clause.linked("at", "in"))
+    if (verb in VERBS["empty"] - VERBS["eventful"] and not is_visit) or clause.aim in ("stop", "used"):
+        return
+    if clause.is_negated:
+        if not (clause.is_perfect and "never" in clause.adverbs):
+            return
+        fields = {"stance": "deny", "confidence": 0.7}
+    form = f"has_{participle(verb)}" if clause.is_negated else past(verb)
+    form = f"was_{participle(verb)}" if clause.is_passive else f"was_{gerund(verb)}" if clause.is_progressive else form
+    form = "has_been" if is_visit and clause.is_perfect else f"started_{gerund(verb)}" if clause.aim == "start" else form
+    if clause.is_progressive and "valid_from" not in fields:
+        return
+    parts = objects_of(clause)
+    for part in parts[:4]:
+        text = _text(scene, clause, part, None)
+        if part.phrase.head.lower == "me" or text:
+            kind = next(iter(scene.types(part.phrase)), "")
+            yield scene.claim(clause, who, predicate_of(clause, form, part.link), text, object_type=kind, **fields)
+            fields = {name: value for name, value in fields.items() if name not in ("amount", "unit")}
+    value = next((part for part in clause.parts if part.phrase.value and not part.phrase.is_time), None)
+    if not parts and value and value is clause.parts[0]:
+        yield scene.claim(clause, who, predicate_of(clause, form, value.link), spell(following(clause.parts, value)), **fields)
+    elif not parts and "valid_from" in fields and all(part.phrase.is_time for part in clause.parts) and verb not in VERBS["empty"] | {"go", "do", "have"}:
+        yield scene.claim(clause, who, predicate_of(clause, form), "", **fields)
+
+
+def _amount(clause: Clause) -> Fields:
+    words = [word for part in clause.parts for word in part.phrase.words if word.tag == "VALUE" or word.time and word.time.relation == "for"]
+    words += [word for part in clause.parts for other in part.phrase.apposed for word in other.words]
+    word = next((w for measure in _AMOUNTS for w in words if w.measure == measure), None)
+    number = word and number_in(word.text)
+    return {"amount": number, "unit": unit_in(word.text, word.measure)} if word and number is not None else {}
+
+
+def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I'm planning to visit Rome in May. I want to be a vet. I'm flying to Oslo on Friday."""
+    verb, ahead = clause.lemma, timing.coming(clause, scene.message.at)
+    direct = clause.object
+    if clause.is_negated or verb in _ABOUT_THE_CHAT or (not clause.aim and not ahead and verb not in ("plan", "consider")):
+        return
+    is_told = [part for part in clause.parts if not part.phrase.is_time]
+    parts = following(clause.parts, is_told[0]) if is_told else []
+    if parts and not (is_contentful(parts[0].phrase) or parts[0].is_action and len(parts) > 1 and is_contentful(parts[1].phrase)):
+        return
+    if not parts and (direct or verb in VERBS["empty"] or not (ahead or verb in VERBS["habits"] | {"retire", "move"})):
+        return
+    predicate = _PLANS.get(clause.aim, "plans_to")
+    action = gerund(verb) if predicate == "considers" else verb
+    action = f"be {participle(verb)}" if clause.is_passive else action
+    if verb in ("plan", "consider") and not clause.aim:
+        predicate, action = third_person(verb), ""
+    rest = spell(parts[:3], with_link=bool(action)) if parts else ""
+    text = " ".join(filter(None, (action, *clause.particles[:1], rest)))
+    kind = next(iter(scene.types(parts[0].phrase)), "") if parts and not action else ""
+    lapses = {"valid_to": ahead.end, "precision": ahead.precision} if ahead else {"passing": True}
+    if ahead and len(text.split()) + len(ahead.text.split()) <= 10 and any(c.isdigit() for c in ahead.text):
+        text += f" {ahead.text}"
+    yield scene.claim(clause, who, predicate, text, kind="plan", object_type=kind, confidence=0.7, **lapses)

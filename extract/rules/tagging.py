@@ -1,0 +1,170 @@
+"""Take spaCy's tags, and mend the mistakes that it makes on chat.
+
+The model was trained on edited prose. In "the team tracks bugs" it sees three nouns, and a sentence
+that has lost its subject throws it further. What the lexicon knows overrules it.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .inflection import FORMS
+from .lexicon import ADJECTIVES, MOOD, NOUNS, TAGS
+from .words import Word
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+SUBJECT_PRONOUNS = frozenset(["i", "we", "he", "she", "they"])
+_AUXILIARIES = frozenset(["be", "have", "do"])
+_PARTICLES = frozenset(["up", "down", "out", "off", "back", "over", "away", "around", "round"])
+_SAME_AS = {"NNPS": "NNP", "JJR": "JJ", "JJS": "JJ", "RBR": "RB", "RBS": "RB", "PDT": "DT", "WDT": "DT", "EX": "PRP"}
+_KEPT = frozenset(["NN", "NNS", "NNP", "JJ", "RB", "DT", "IN", "TO", "MD", "PRP", "PRP$", "CC", "CD", "RP", "POS"])
+
+
+def tag(words: list[Word], doc: "Doc", ends: Sequence[int]) -> None:
+    """Tag words from the parse of `for_tagger(words)`, in which they end at `ends`."""
+    tokens = iter(doc)
+    token = next(tokens, None)
+    is_shouting = all(not word.text.islower() for word in words if word.text.isalpha()) and len(words) > 3
+    for index, (word, end) in enumerate(zip(words, ends, strict=True)):
+        while token is not None and token.idx + len(token) < end:
+            token = next(tokens, None)
+        if not word.tag:
+            given = _SAME_AS.get(token.tag_, token.tag_) if token is not None else "NN"
+            word.tag = given if given in _KEPT or given.startswith("VB") else "NN"
+            if token is not None and token.lower_ == word.lower:
+                word.lemma = token.lemma_.lower()
+            opens = index == 0 or words[index - 1].tag == ":" or is_shouting
+            _apply_lexicon(word, is_capitalised=not opens and word.text[0].isupper())
+    for index in range(len(words)):
+        _mend(words, index)
+    start = 0
+    for index, word in enumerate([*words, None]):
+        if word is None or word.tag in (",", ":", "CC", "SUB", "WH") or word.lower in SUBJECT_PRONOUNS:
+            _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"))
+            start = index + (word is None or word.lower not in SUBJECT_PRONOUNS)
+
+
+def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
+    known = FORMS.get(word.lower)
+    is_acronym = word.text.isupper() and len(word.text) > 1 and word.lower in ("us", "it", "who")
+    if word.lower in TAGS and not is_acronym and not (is_capitalised and word.lower in ("a", "the")):
+        word.tag = TAGS[word.lower]
+    elif word.lower in _PARTICLES and not is_capitalised:
+        word.tag = "RP"
+    elif known and known[0] in _AUXILIARIES:
+        word.lemma, word.tag = known[0], word.tag if word.tag.startswith("VB") else known[1]
+    elif is_capitalised or (not word.text[1:].islower() and word.text[1:].isalpha() and len(word.text) > 2):
+        word.tag, word.lemma = "NNP", word.lower
+    elif word.lower == "to":
+        word.tag = "TO"
+    elif word.tag == "CD":
+        word.tag = "NNP" if any(c.isdigit() for c in word.text) else "NN"
+    elif word.is_verb and known:
+        word.lemma = known[0]
+    elif "-" in word.text and (word.is_verb or word.tag in ("RP", "IN", "RB")):
+        word.tag = "JJ"
+
+
+def _mend(words: list[Word], index: int) -> None:
+    word = words[index]
+    before = next((w for w in reversed(words[:index]) if w.tag != "RB"), None)
+    after = words[index + 1] if index + 1 < len(words) else None
+    if word.lower == "'s":
+        _mend_apostrophe(word, before, after)
+    elif word.lower == "her":
+        word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
+    elif word.lower == "its" and after and after.tag in ("DT", "CD", "VALUE", "RB", "NNP", "IN", "TIME", "PRP$"):
+        word.text, word.lower, word.tag = "it", "it", "PRP"
+        words.insert(index + 1, Word("is", word.start, word.end, "VBZ", "be"))
+    elif word.lower == "is" and after and _next_content(words, index).lower in ("been", "got", "had"):
+        word.lemma = "have"
+    elif word.tag in ("PRP", "DT", "CC", "SUB", "WH", "RB", "CD", "VALUE", "TIME", ",", ":", "MD", "TO"):
+        return
+    elif before is None:
+        _mend_opening(word, after, has_adverb=index > 0)
+    elif before.lower in SUBJECT_PRONOUNS and not _is_inverted(words, words.index(before)):
+        if word.lower in FORMS and (word.lower != "back") or word.is_noun and not word.is_name or word.tag in ("VB", "VBN"):
+            _make_verb(word, finite=True)
+    elif _expects_verb(words, before) and word.lower in FORMS and not word.is_name and word.tag != "RP":
+        if before.lemma not in ("be", "have") or FORMS[word.lower][1] in ("VBD", "VBN", "VBG"):
+            _make_verb(word, finite=False)
+    elif words[index - 1].tag in ("PRP$", "POS") or words[index - 1].lower in ("a", "an", "the"):
+        if word.is_verb and word.lemma not in _AUXILIARIES or word.tag == "RP":
+            is_modifier = word.tag in ("VBD", "VBN") and after is not None and after.is_noun
+            word.tag = "JJ" if is_modifier else "NNS" if word.tag == "VBZ" else "NN"
+            word.lemma = word.lemma if word.tag == "NNS" else word.lower
+
+
+def _next_content(words: list[Word], index: int) -> Word:
+    return next((word for word in words[index + 1 :] if word.tag != "RB"), words[index])
+
+
+def _is_inverted(words: list[Word], pronoun: int) -> bool:
+    return pronoun > 0 and (words[pronoun - 1].lemma in _AUXILIARIES or words[pronoun - 1].tag == "MD")
+
+
+def _expects_verb(words: list[Word], before: Word) -> bool:
+    index = words.index(before)
+    is_negated_do = before.lemma == "do" and words[index + 1].lower == "not"
+    return before.tag == "MD" or is_negated_do or (before.lemma in ("be", "have") and before.is_verb)
+
+
+def _mend_apostrophe(word: Word, before: Word | None, after: Word | None) -> None:
+    """Maya's a vet. Maya's dog."""
+    stands_for_verb = after is not None and (
+        after.tag in ("DT", "IN", "RB", "RP", "VALUE", "TO", "PRP$")
+        and after.measure != "frequency"
+        or after.lower in ("due", "been", "got")
+        or word.is_verb
+    )
+    if stands_for_verb and after and before:
+        word.tag, word.lemma, word.lower = "VBZ", "have" if after.lower in ("been", "got") else "be", "is"
+    else:
+        word.tag = "POS"
+
+
+def _mend_opening(word: Word, after: Word | None, *, has_adverb: bool) -> None:
+    """Moved to Leeds. Love ramen."""
+    base, form = FORMS.get(word.lower, ("", ""))
+    if after is None or after.is_finite and after.lemma in _AUXILIARIES or after.lower == "'s":
+        return
+    is_statement = form == "VBP" and (base in MOOD["statement_openers"] or has_adverb or base in ("quit", "hit"))
+    if form in ("VBD", "VBG", "VBN") or is_statement and not after.is_finite:
+        word.tag, word.lemma = form, base
+    elif word.tag == "VBN":
+        word.tag = "VBD"
+
+
+def _make_verb(word: Word, *, finite: bool) -> None:
+    base, form = FORMS.get(word.lower) or (word.lemma, "VBD" if word.lower.endswith("ed") else "VBP")
+    if form == "VBP" and word.tag in ("VBD", "VBN"):
+        form = "VBD"  # "read", "put" and "quit" are their own past
+    if not finite:
+        form = {"VBD": "VBN", "VBP": "VB"}.get(form, form)
+    word.tag, word.lemma = "VBD" if finite and form == "VBN" and word.lower != "been" else form, base
+
+
+def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
+    """The team tracks bugs in Jira. My editor's Helix."""
+    if len(words) < 2 or any(word.is_finite for word in words) or words[0].tag in ("VB", "VBG", "IN", "TO"):
+        return
+    for index, word in enumerate(words[:-1]):
+        before, after = words[index - 1] if index else None, words[index + 1]
+        base, form = FORMS.get(word.lower, ("", ""))
+        if word.tag in ("IN", "TO") and word.lower != "of":
+            break
+        follows_noun = before is not None and (before.is_noun or before.tag in ("RB", "PRP", "VALUE", "CD"))
+        is_plural = before is not None and before.tag in ("NNS", "PRP")
+        opens = before is None and follows_comma and (form == "VBD" or after.tag in ("IN", "DT", "TO"))
+        is_form = form in ("VBZ", "VBD") or (form == "VBP" and is_plural)
+        if is_form and (follows_noun or opens) and not word.is_name and word.tag != "RP" and after.lower not in ("of", "'s"):
+            word.tag, word.lemma = form, base
+            return
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        is_valued = before.lemma in NOUNS["attributes"] and words[0].tag == "PRP$"
+        is_said_of = after.tag in ("VBG", "VBN", "CD", "TIME") or after.lower in ADJECTIVES["marital"]
+        is_last = after is words[-1] and after.tag in ("JJ", "NNP") and words[0].tag == "PRP$"
+        if word.tag == "POS" and (is_valued or is_said_of or is_last or words[-1].lower == "now"):
+            word.tag, word.lemma, word.lower = "VBZ", "be", "is"
+            return
