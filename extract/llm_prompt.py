@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ..kg.model import Kind, Stance, Turn
-from ..kg.ontology import Vocabulary, _core, snake_case
+from ..kg.ontology import Vocabulary
 
 MAX_CLAIMS = 24
 """For one request. It also stops a small model from repeating itself for ever."""
@@ -85,7 +85,7 @@ def response_format() -> dict[str, Any]:
 
 def chat(turn: Turn, passage: str, vocabulary: Vocabulary) -> list[dict[str, str]]:
     """The messages of one request. What people wrote goes in JSON strings, which it cannot break out of."""
-    predicates = [snake_case(p.name) for p in (*_core().predicates, *vocabulary.extension.predicates)]
+    predicates = vocabulary.predicates()
     earlier = [
         {"speaker": message.speaker, "message": message.text[-CONTEXT_CHARACTERS:]}
         for message in turn.previous

@@ -7,8 +7,9 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from platformdirs import user_cache_path
 
@@ -16,6 +17,7 @@ from ..kg.errors import ModelError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.pipeline import Lemmatizer
 
 MODEL = "en_core_web_sm"
 VERSION = "3.8.0"
@@ -39,6 +41,13 @@ def load_pipeline() -> "Language":
         if named not in _loaded:
             _loaded[named] = _load(_locate(named))
         return _loaded[named]
+
+
+@cache
+def english_verbs() -> frozenset[str]:
+    """The base form of every verb that the lemmatizer knows."""
+    lemmatizer = cast("Lemmatizer", load_pipeline().get_pipe("lemmatizer"))
+    return frozenset(lemmatizer.lookups.get_table("lemma_index")["verb"])
 
 
 def _locate(named: str) -> str | Path:

@@ -36,6 +36,7 @@ class Ledger:
 
         `decided` is the whole of the user's merges and splits, as `Entities.update` takes it.
         """
+        claims = {i: [self._oriented(record) for record in records] for i, records in claims.items()}
         removed = {r.id: r for message_id in claims for r in self._by_message.get(message_id, ())}
         added = {r.id: r for records in claims.values() for r in records}
         self._by_message.update(claims)
@@ -62,6 +63,22 @@ class Ledger:
 
     def closed_by(self, message_id: str) -> list[Edge]:
         return [self.edges[fact_id] for fact_id in sorted(self._closed_by.get(message_id, ()))]
+
+    def _oriented(self, record: RecordedClaim) -> RecordedClaim:
+        """Store "Acme employs Ana" as "Ana works_at Acme", so that both meet in one slot."""
+        claim = record.claim
+        predicate = self.vocabulary.inverse_of(claim.predicate)
+        if predicate is None or not claim.object or claim.measure:
+            return record
+        turned = replace(
+            claim,
+            subject=claim.object,
+            predicate=predicate,
+            object=claim.subject,
+            subject_type=claim.object_type,
+            object_type=claim.subject_type,
+        )
+        return replace(record, claim=turned)
 
     def _refold(self, slots: Iterable[Slot]) -> set[str]:
         """Fold some slots again, and return the ids of the facts that this may have changed."""
@@ -144,4 +161,4 @@ class Ledger:
 
 def _name_keys(record: RecordedClaim) -> set[str]:
     claim = record.claim
-    return {name_key(name) for name in (claim.subject, claim.object, claim.value, claim.replaces) if name}
+    return {name_key(claim.subject), name_key(claim.object), name_key(claim.replaces or claim.subject)}

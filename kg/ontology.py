@@ -36,19 +36,22 @@ class Predicate(BaseModel):
 
 
 class Ontology(BaseModel):
-    """Predicates, entity types and synonyms to add to the core ontology."""
+    """Predicates, entity types and other names to add to the core ontology."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     predicates: tuple[Predicate, ...] = ()
     types: dict[str, Phrases] = {}
     """The members of each type. A member may be a type itself."""
+    aliases: dict[str, Phrases] = {}
+    """Other spellings of a name. Entities that differ only by these are one."""
     synonyms: dict[str, Phrases] = {}
-    """Other words for a thing, under the word that stands for them all."""
+    """Words that may stand for one another when a topic is named again."""
+    nicknames: dict[str, Phrases] = {}
 
     @classmethod
     def load(cls, path: str | Path) -> "Ontology":
-        """Read a TOML file of `[[predicates]]` tables, a `[types]` table and a `[synonyms]` table."""
+        """Read a TOML file of `[[predicates]]` tables, and a table for each other field."""
         try:
             return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
         except (OSError, UnicodeError, tomllib.TOMLDecodeError, ValidationError) as error:
@@ -80,8 +83,8 @@ def _index(table: dict[str, tuple[str, ...]]) -> dict[str, str]:
 
 
 @cache
-def _core_indexes() -> tuple[dict[str, str], dict[str, str]]:
-    return _index(_core().types), _index(_core().synonyms)
+def _core_index(field: str) -> dict[str, str]:
+    return _index(getattr(_core(), field))
 
 
 class Vocabulary:
@@ -102,10 +105,14 @@ class Vocabulary:
             for other in map(self.canonical, predicate.opposites):
                 for one, two in ((name, other), (other, name)):
                     self._opposites[one] = tuple(sorted({*self._opposites.get(one, ()), two}))
-        types, synonyms = _core_indexes()
-        self._types = types | _index(self.extension.types) if self.extension.types else types
-        self._synonyms = synonyms | _index(self.extension.synonyms) if self.extension.synonyms else synonyms
+        self._types, self._aliases, self._synonyms, self._nicknames = map(
+            self._merged, ("types", "aliases", "synonyms", "nicknames")
+        )
         self._type_names = {name.lower() for name in (*_core().types, *self.extension.types)}
+
+    def _merged(self, field: str) -> dict[str, str]:
+        own = getattr(self.extension, field)
+        return _core_index(field) | _index(own) if own else _core_index(field)
 
     def canonical(self, predicate: str) -> str:
         name = snake_case(predicate)
@@ -134,7 +141,15 @@ class Vocabulary:
 
     def synonym(self, word: str) -> str:
         """The word that stands for this one: "mother" for "mum"."""
-        return next((self._synonyms[form] for form in singulars(word) if form in self._synonyms), word)
+        known = (self._synonyms[form] for form in singulars(word) if form in self._synonyms)
+        return next(known, None) or self._aliases.get(word, word)
+
+    def unaliased(self, name: str) -> str:
+        """A lower-case name in its standard spelling: "kubernetes cluster" for "k8s cluster"."""
+        return self._aliases.get(name) or " ".join(self._aliases.get(word, word) for word in name.split())
+
+    def given_name(self, nickname: str) -> str:
+        return self._nicknames.get(nickname, nickname)
 
     def type_of(self, name: str) -> str:
         """The nearest type of a thing, or "": "instrument" for "my old violin"."""

@@ -1,158 +1,132 @@
-"""Which claims compete (rule 1), and which slots an ending, denial or opposite reaches."""
+"""The claims of a ledger by slot, with the endings that reach each slot from others."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
-import Stemmer
-
-from .entities import Entities, name_key
-from .fold import Assertion, Ending
+from .entities import Entities
+from .fold import Assertion, Ending, fold
 from .model import RecordedClaim
 from .ontology import Vocabulary
+from .placement import Closing, Cue, Placement, Placer, Slot
+from .rivals import Rivals
 
-
-class Slot(NamedTuple):
-    subject: str
-    predicate: str
-    """Opposites share the name of the first of them."""
-    about: str
-    value: str | None
-    """Each value of a many-valued predicate has a slot of its own. None in a one-valued slot."""
-    negated: bool
-    is_event: bool
-
-
-class _Cue(NamedTuple):
-    """What a closing and the slots that it may reach have in common, so that each finds the other."""
-
-    subject: str
-    predicate: str
-    negated: bool
-    word: str
-
-
-@dataclass(frozen=True, slots=True)
-class _Closing:
-    """What a claim closes. An empty predicate, topic or set of words stands for any."""
-
-    subject: str
-    predicate: str
-    about: str
-    words: frozenset[str]
-    negated: bool = False
-
-    def cues(self) -> list[_Cue]:
-        return [_Cue(self.subject, self.predicate, self.negated, word) for word in self.words or [""]]
-
-    def matches(self, value: str) -> bool:
-        predicate, _, phrase = value.partition(" ")
-        words = set(phrase.split())
-        is_same_thing = self.words <= words or bool(words and words <= self.words)
-        return self.predicate in ("", predicate) and is_same_thing
-
-
-@dataclass(frozen=True, slots=True)
-class _Placement:
-    record: RecordedClaim
-    slot: Slot | None
-    value: str
-    """The predicate, a space, and the stems of the object."""
-    closings: tuple[_Closing, ...]
-
-    def cues(self) -> list[_Cue]:
-        if self.slot is None or self.slot.is_event:
-            return []
-        predicate, *words = self.value.split()
-        subject, negated = self.slot.subject, self.slot.negated
-        return [
-            _Cue(subject, p, negated, word) for p in (predicate, "") for word in ("", *words) if p or word
-        ]
+__all__ = ["Slot", "Slots"]
 
 
 class Slots:
-    """The claims of a ledger by slot. `update` says which slots must be folded again."""
+    """`update` says which slots must be folded again, and `steps` gives the fold its input."""
 
     def __init__(self, vocabulary: Vocabulary, entities: Entities) -> None:
-        self._vocabulary, self._entities = vocabulary, entities
-        self._stemmer = Stemmer.Stemmer("english")
-        self._placements: dict[str, _Placement] = {}
+        self._placer = Placer(vocabulary, entities)
+        self._rivals = Rivals()
+        self._placements: dict[str, Placement] = {}
         self._members: defaultdict[Slot, set[str]] = defaultdict(set)
-        self._members_by_cue: defaultdict[_Cue, set[str]] = defaultdict(set)
-        self._closers_by_cue: defaultdict[_Cue, set[tuple[str, _Closing]]] = defaultdict(set)
+        self._by_clause: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
+        self._members_by_cue: defaultdict[Cue, set[str]] = defaultdict(set)
+        self._closers_by_cue: defaultdict[Cue, set[tuple[str, Closing]]] = defaultdict(set)
 
     def update(self, removed: Iterable[RecordedClaim], added: Iterable[RecordedClaim]) -> set[Slot]:
         dirty: set[Slot] = set()
-        for record in removed:
-            placement = self._placements[record.id]
+        old = [self._placements[record.id] for record in removed]
+        for placement in old:
             dirty.update(self._touched_by(placement))
+        for placement in old:
             self._index(placement, present=False)
-            del self._placements[record.id]
-        for record in added:
-            placement = self._placements[record.id] = self._place(record)
+            del self._placements[placement.record.id]
+        new = [self._placer.place(record) for record in added]
+        for placement in new:
+            self._placements[placement.record.id] = placement
             self._index(placement, present=True)
+        for placement in new:
             dirty.update(self._touched_by(placement))
-        return dirty
+        replaced = self._rivals.update(*([p.topic for p in group if p.topic] for group in (old, new)))
+        dirty.update(slot for i in replaced if i in self._placements and (slot := self._placements[i].slot))
+        riders = [
+            p
+            for slot in dirty
+            for i in self._members.get(slot, ())
+            for p in self._clause_of(self._placements[i])
+        ]
+        return dirty | {p.slot for p in riders if p.slot and p.record.claim.rests_on}
 
     def steps(self, slot: Slot) -> tuple[list[Assertion], list[Ending]]:
         """What the fold needs for one slot."""
-        members = [self._placements[claim_id] for claim_id in self._members.get(slot, ())]
-        cues = {cue for member in members for cue in member.cues()}
-        closers = {closer for cue in cues for closer in self._closers_by_cue.get(cue, ())}
-        endings = [
-            Ending(self._placements[claim_id].record, closing.matches)
-            for claim_id, closing in closers
-            if closing.about in ("", slot.about) and self._placements[claim_id].slot != slot
-        ]
-        return [Assertion(member.record, member.value) for member in members], endings
+        members = sorted(
+            (self._placements[i] for i in self._members.get(slot, ())), key=lambda p: p.record.order
+        )
+        values = dict(_values(members))
+        closed: defaultdict[str, set[str]] = defaultdict(set)
+        for member in members:
+            for closer in self._closers(member):
+                if self._placements[closer].slot != slot:
+                    closed[closer].add(values[member.record.id])
+        endings = [Ending(self._placements[i].record, reached.__contains__) for i, reached in closed.items()]
+        return [Assertion(member.record, values[member.record.id]) for member in members], endings
 
-    def _index(self, placement: _Placement, *, present: bool) -> None:
+    def _closers(self, member: Placement) -> Iterator[str]:
+        found = {closer for cue in member.cues() for closer in self._closers_by_cue.get(cue, ())}
+        for claim_id, closing in found:
+            closer = self._placements[claim_id].record
+            is_sibling = closer.message.id == member.record.message.id and closer.claim.stance in (
+                "assert",
+                "correct",
+            )
+            if closing.reaches(member) and not (
+                (is_sibling and closing.reach == "narrower")
+                or (is_sibling and closer.claim.start == member.record.claim.start)
+            ):
+                yield claim_id
+        yield from self._rivals.replacers(member.record.id)
+        yield from self._closers_of_base(member)
+
+    def _closers_of_base(self, rider: Placement) -> Iterator[str]:
+        """ "Has lived in Cork for a year" ends when "lives in Cork" does."""
+        rests_on = rider.record.claim.rests_on
+        for base in self._clause_of(rider) if rests_on else ():
+            if (
+                base.slot
+                and base.record.claim.predicate == rests_on
+                and not base.record.claim.rests_on
+                and base.slot != rider.slot
+            ):
+                if not any(self._placements[i].record.claim.rests_on for i in self._members[base.slot]):
+                    intervals = fold(*self.steps(base.slot))
+                    yield from (i.closer.id for i in intervals if i.closer and base.record in i.records)
+
+    def _clause_of(self, placement: Placement) -> list[Placement]:
+        return [
+            self._placements[i]
+            for i in self._by_clause[placement.record.message.id, placement.record.claim.start]
+        ]
+
+    def _index(self, placement: Placement, *, present: bool) -> None:
         change = set.add if present else set.discard
-        claim_id = placement.record.id
+        record = placement.record
+        change(self._by_clause[record.message.id, record.claim.start], record.id)
         if placement.slot:
-            change(self._members[placement.slot], claim_id)
+            change(self._members[placement.slot], record.id)
         for cue in placement.cues():
-            change(self._members_by_cue[cue], claim_id)
+            change(self._members_by_cue[cue], record.id)
         for closing in placement.closings:
             for cue in closing.cues():
-                change(self._closers_by_cue[cue], (claim_id, closing))
+                change(self._closers_by_cue[cue], (record.id, closing))
 
-    def _touched_by(self, placement: _Placement) -> Iterator[Slot]:
+    def _touched_by(self, placement: Placement) -> Iterator[Slot]:
         if placement.slot:
             yield placement.slot
         for closing in placement.closings:
-            for cue in closing.cues():
-                for claim_id in self._members_by_cue.get(cue, ()):
-                    member = self._placements[claim_id]
-                    if member.slot and closing.matches(member.value):
-                        yield member.slot
+            for claim_id in {i for cue in closing.cues() for i in self._members_by_cue.get(cue, ())}:
+                member = self._placements[claim_id]
+                if member.slot and closing.reaches(member):
+                    yield member.slot
 
-    def _stems(self, phrase: str) -> str:
-        return " ".join(self._stemmer.stemWords(self._entities.resolve(phrase).key.split()))
 
-    def _place(self, record: RecordedClaim) -> _Placement:
-        claim = record.claim
-        subject = self._entities.resolve(claim.subject).key
-        predicate = self._vocabulary.canonical(claim.predicate)
-        opposites = self._vocabulary.opposites(predicate)
-        about = " ".join(sorted(self._stemmer.stemWords(name_key(claim.about).split())))
-        stems = self._stems(claim.value or claim.object)
-        words = frozenset(stems.split())
-        closings = []
-        if claim.replaces:
-            closings.append(_Closing(subject, predicate, "", frozenset(self._stems(claim.replaces).split())))
-        if claim.stance in ("end", "deny"):
-            closings.append(_Closing(subject, predicate, about, words))
-        elif claim.kind != "event" and not record.is_over:
-            closings.append(_Closing(subject, predicate, about, words, negated=True))
-            closings += [_Closing(subject, opposite, about, words) for opposite in opposites]
-        slot = None
-        if claim.stance != "end":
-            negated, is_event = claim.stance == "deny", claim.kind == "event"
-            holds_one = (claim.exclusive or self._vocabulary.holds_one(predicate)) and not (
-                negated or is_event
-            )
-            family = predicate if negated or is_event or holds_one else min((predicate, *opposites))
-            slot = Slot(subject, family, about, None if holds_one else stems, negated, is_event)
-        return _Placement(record, slot, f"{predicate} {stems}", tuple(closings))
+def _values(members: list[Placement]) -> Iterator[tuple[str, str]]:
+    """The value of each claim. Said after "ICU nurse", "nurse" is the same job and not a new one."""
+    last: Placement | None = None
+    for member in members:
+        claim = member.record.claim
+        is_description = claim.object_type == "occupation" and not claim.changed and claim.stance == "assert"
+        if not (last and is_description and (member.words < last.words or last.words < member.words)):
+            last = member
+        yield member.record.id, last.value

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field, replace
 
 from .inflection import FORMS
 from .lexicon import MOOD, NOUNS, ROLES
+from .moods import is_inverted
 from .phrases import Part, Phrase
 from .predication import Clause, read_clause
 from .tagging import SUBJECT_PRONOUNS
 from .words import Word
 
+_GOVERNING = MOOD["reporting"] | MOOD["believing"] | MOOD["entertaining"] | MOOD["supposing"]
 _RELATIVES = ("who", "which", "that")
 _PREPOSITIONS_THAT_JOIN = frozenset(["since", "ever since", "after", "before", "until", "as", "like", "that", "so", "once", "then"])
 _IN_A_NOUN_PHRASE = frozenset(["NN", "NNS", "NNP", "JJ", "CD", "POS", "VALUE", "&"])
@@ -54,10 +56,10 @@ def _segments(words: list[Word]) -> Iterator[_Segment]:
             word.lower in ("it", "you", "there", "that") and following is not None and following.is_finite
         )
         has_content = any(w.tag != "RB" for w in segment.words)
-        is_inverted = has_content and all(w.is_finite or w.tag == "RB" for w in segment.words) and (
+        is_asking = has_content and all(w.is_finite or w.tag == "RB" for w in segment.words) and (
             segment.words[0].lemma in ("be", "have", "do") or segment.words[0].tag == "MD"
         )
-        if segment.words and (is_mark or is_opener or (is_subject and has_content and not is_inverted)):
+        if segment.words and (is_mark or is_opener or (is_subject and has_content and not is_asking)):
             yield segment
             segment = _Segment()
         if is_mark:
@@ -94,7 +96,7 @@ def _one_verb_each(segment: _Segment) -> Iterator[_Segment]:
     words = segment.words
     first = next((i for i, word in enumerate(words) if word.is_finite or (word.is_verb and i == 0)), len(words))
     index = first + 1
-    while index < len(words) and (words[index].is_verb or words[index].tag == "RB"):
+    while index < len(words) and (words[index].is_verb or words[index].tag == "RB" or (first == 0 and index == 1 and words[1].tag == "PRP")):
         index += 1
     for second in range(index, len(words)):
         word = words[second]
@@ -146,13 +148,18 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
     if previous is None:
         return
     last, is_attached = _last_phrase(previous), not (clause.opener or clause.mark)
-    reports = previous.verb is not None and (not last or last.is_pronoun or last.is_time)
-    if clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or last and last.is_adjective):
+    reports = previous.lemma in _GOVERNING and (not last or last.is_pronoun or last.is_time or last.is_adjective)
+    if clause.subject and (is_attached or clause.opener in ("that", "like")) and reports:
         clause.governor = previous
-    elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and not last.is_pronoun):
+    elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
         _relate(clause, last)
-    elif clause.subject is None and clause.verb:
+    elif clause.subject is None and not is_inverted(clause):
         _inherit(clause, before)
+
+
+def _has_gap(clause: Clause, before: Phrase) -> bool:
+    """The bike I bought. Without a gap, the clause is only a sentence run on to the last."""
+    return not (before.is_pronoun or before.is_time) and (clause.object is None or clause.aim != "") and clause.lemma != "be"
 
 
 def _take_lead(clause: Clause, before: list[Clause]) -> None:
@@ -189,7 +196,7 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
     """I live in Cork and work at Apple. My aunt, a vet, lives in Cork."""
     assert clause.verb is not None
     previous, first = before[-1], next(word for word in clause.words if word.is_verb)
-    main = next((c for c in reversed(before) if c.antecedent is None), previous)
+    main = next((c for c in reversed(before) if c.antecedent is None and c.mark != "("), previous)
     is_resumed = clause.opener == "resumed" or (clause.mark in (",", ")", "-", "—") and not clause.opener)
     if main.verb is None and main.parts and not main.parts[0].link and is_resumed and first.is_finite:
         is_set_off = previous is not main or main.parts[0].phrase.apposed or first.tag == "VBZ"
@@ -199,15 +206,17 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
             before.remove(main)
     elif clause.opener == "resumed":
         clause.mood = "unreal"  # its subject is a whole clause
-    elif previous.verb and clause.opener in ("and", "but", "or", "") and _agrees(first, previous):
+    elif previous.verb and clause.opener in ("and", "but", "or", "") and _agrees(clause, first, previous):
         clause.subject, clause.companion, clause.governor = previous.subject, previous.companion, previous.governor
         clause.antecedent, clause.opener = previous.antecedent, clause.opener or "and"
-        if first.tag in ("VB", "VBG", "VBP") and first.lemma != "be" and previous.verb.tag in ("VB", "VBG") or _has_action(previous, first):
+        if first.tag == previous.verb.tag in ("VB", "VBG") and clause.opener != "but" and not clause.mark or first.tag == "VBP" and previous.verb.tag == "VB" and previous.aim and first.lemma not in ("be", "have", "need", "want") or _has_action(previous, first):
             _share_verbs(clause, previous, first)
 
 
-def _agrees(first: Word, previous: Clause) -> bool:
+def _agrees(clause: Clause, first: Word, previous: Clause) -> bool:
     is_speaker = previous.subject is None or previous.subject.head.lower in ("i", "we")
+    if not clause.opener and first.tag != "VBZ":
+        return is_speaker and previous.mood == "statement" and not is_inverted(previous) and first.tag != "VBP"
     return is_speaker or first.tag not in ("VBP", "VB", "VBG") or (previous.verb is not None and previous.verb.tag != "VBZ")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...kg.model import Claim
 from . import choices, copulas, measures, people, relations, statements, timing
+from .inflection import third_person
 from .instructions import instruction, is_addressed
 from .lexicon import NOUNS
 from .predication import Clause
@@ -61,7 +62,11 @@ def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]
     claims = claims or list(choices.assignment(scene, clause))
     if not claims and clause.subject and clause.subject.head.lower == "it" and clause.says("change"):
         claims = list(relations.bare_switch(scene, clause))
-    return claims or (who and relations.framed(scene, clause, who)) or []
+    claims = claims or (who and relations.framed(scene, clause, who)) or []
+    is_labelled = clause.subject is not None and clause.subject.words[-1].measure in ("number", "id")
+    if who and not claims and clause.lemma != "be" and (is_labelled or scene.vocabulary.knows(third_person(clause.lemma)) and clause.lemma != "have" and len(scene.message.text) < 100):
+        claims = list(statements.habit(scene, clause, who))
+    return claims
 
 
 def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
@@ -69,7 +74,7 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         if done_to_me := _of_thing(scene, clause, None):
             yield from done_to_me
             return
-    is_known = who.is_animate or (clause.subject is not None and clause.subject.is_pronoun)
+    is_known = who.is_animate or (clause.subject is not None and (clause.subject.is_pronoun or _is_gossip(scene, clause)))
     chosen = list(choices.decision(scene, clause, who)) if is_known else []
     chosen = chosen or list(choices.grade(scene, clause, who))
     if not chosen and (who.kind == "name" or clause.object and clause.object.article in ("the", "our") and clause.lemma != "replace"):
@@ -84,6 +89,13 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         yield from statements.ability(scene, clause, who) if is_known else ()
     else:
         yield from _actual(scene, clause, who, is_known=is_known)
+
+
+def _is_gossip(scene: Scene, clause: Clause) -> bool:
+    """A short message about a bare name is news of someone. A long one is more often an essay."""
+    assert clause.subject is not None
+    is_proper = clause.subject.head.is_name and clause.subject.text[0].isupper() and not clause.subject.determiner
+    return is_proper and not scene.types(clause.subject) and len(scene.message.text) < 200
 
 
 def _is_ahead(scene: Scene, clause: Clause) -> bool:

@@ -1,5 +1,6 @@
 """Clauses with "be" and no value: what someone is, and what their attributes are."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -114,6 +115,8 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             has_complement = any(p.link in ("to", "about", "of", "by", "that", "on", "in", "at") for p in clause.parts[1:2])
             if head.lower not in ADJECTIVES["conversational"] and not has_complement and _is_trait(who, head.lower):
                 yield _adjective(scene, clause, who, render(words), fields)
+        elif re.fullmatch(r"(?:A|B|AB|O) ?(?:positive|negative|pos|neg|[+-])", phrase.text):
+            yield scene.claim(clause, who, "blood_type", phrase.text, **fields)
         elif phrase.is_name and who.kind == "speaker" and not scene.types(phrase) and not head.text.endswith(("ish", "ese", "an", "ch", "ic", "i", "ive")):
             is_greeting = len(clause.parts) == 1 and head.text[0].isupper() and not clause.is_negated and head.text.isalpha()
             if is_greeting and clause.subject is not None and clause.subject.head.lower == "i" and not head.text.isupper():

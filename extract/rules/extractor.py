@@ -1,5 +1,6 @@
 """Turn messages into claims with no language model."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -54,16 +55,24 @@ class RuleExtractor:
     def __init__(self, parse: Callable[[Sequence[str]], Iterable["Doc"]] | None = None) -> None:
         self._parse = parse or _parse_with_spacy
 
-    def extract(self, turns: Sequence[Turn], vocabulary: Vocabulary) -> list[list[Claim]]:
+    def extract(self, turns: Sequence[Turn], vocabulary: Vocabulary) -> list[list[Claim] | None]:
         passages = [_passages(turn) for turn in turns]
-        self._tag([passage for group in passages for passage in group])
-        return [self._read(turn, group, vocabulary).claims for turn, group in zip(turns, passages, strict=True)]
+        self._tag([passage for group in passages for passage in group], vocabulary)
+        return [self._claims(turn, group, vocabulary) for turn, group in zip(turns, passages, strict=True)]
 
-    def _tag(self, passages: list[_Passage]) -> None:
+    def _claims(self, turn: Turn, passages: list[_Passage], vocabulary: Vocabulary) -> list[Claim] | None:
+        try:
+            return self._read(turn, passages, vocabulary).claims
+        except (LookupError, ValueError, StopIteration, RecursionError):
+            # A sentence that trips the grammar must not cost the user the message, or the rest of a batch.
+            logging.getLogger("whilom").exception("The rules failed on message %r.", turn.message.id)
+            return None
+
+    def _tag(self, passages: list[_Passage], vocabulary: Vocabulary) -> None:
         shown = [for_tagger(passage.words) for passage in passages]
         docs = self._parse([text for text, _ in shown]) if passages else []
         for passage, doc, (_, ends) in zip(passages, docs, shown, strict=True):
-            tag(passage.words, doc, ends)
+            tag(passage.words, doc, ends, vocabulary)
 
     def _read(self, turn: Turn, passages: list[_Passage], vocabulary: Vocabulary) -> Scene:
         @cache
@@ -71,7 +80,7 @@ class RuleExtractor:
             if not turn.previous:
                 return None
             before = Turn(turn.previous[-1], turn.previous[:-1])
-            self._tag(group := _passages(before))
+            self._tag(group := _passages(before), vocabulary)
             return self._read(before, group, vocabulary)
 
         text = turn.message.text
@@ -81,6 +90,8 @@ class RuleExtractor:
             clauses = find_clauses(passage.words)
             mark_moods(clauses, is_asked=passage.is_asked)
             for clause in clauses:
+                if clause.mark == "(":  # an aside speaks of the subject around it
+                    scene.cast += filter(None, (scene.refer(c.subject) for c in clauses if c.mark == ")" and c.subject))
                 claims = claims_of(scene, clause)
                 if passage.span:
                     claims = [replace(c, start=passage.span[0], end=passage.span[1], confidence=0.75) for c in claims]

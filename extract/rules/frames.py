@@ -41,6 +41,7 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         types.insert(0, "tool")
     extra = {
         "team": head.lemma in ("team", "squad", "department"),
+        "dwelling": head.lemma == "place" and phrase.determiner is not None,
         "job": head.lemma in NOUNS["jobs"],
         "enthusiast": head.lemma in NOUNS["enthusiasts"],
         "person": role is not None and role.lemma in ROLES,

@@ -1,5 +1,6 @@
 """The forms of English verbs."""
 
+from ..spacy_model import english_verbs
 from . import lexicon
 
 _IRREGULAR = {base: rest for base, *rest in map(str.split, lexicon.VERB_FORMS["irregular"])}
@@ -57,3 +58,18 @@ def _known_forms() -> dict[str, tuple[str, str]]:
 
 FORMS = _known_forms()
 """The base and the tag of each form of the verbs in the lexicon. A past form may also be a participle."""
+
+
+def as_verb(word: str) -> tuple[str, str] | None:
+    """The base and tag of a word read as a verb, if English has such a verb."""
+    if word in FORMS:
+        return FORMS[word]
+    for ending, tag in (("ies", "VBZ"), ("ied", "VBD"), ("ing", "VBG"), ("ed", "VBD"), ("es", "VBZ"), ("s", "VBZ"), ("", "VBP")):
+        stem = word.removesuffix(ending)
+        if word.endswith(ending):
+            bases = [stem + "y"] if ending.startswith("ie") else [stem + "e", stem, stem[:-1] * (stem[-1:] == stem[-2:-1])]
+            for base in bases if ending not in ("", "s") else [stem]:
+                known = english_verbs()
+                if base in known or (base.startswith(("re", "un")) and base[2:].lstrip("-") in known):
+                    return base, tag
+    return None

@@ -75,6 +75,7 @@ def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
 def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Scene) -> Fields:
     word, measure = reading.word, reading.measure
     counted = content_words([reading.noun]) if reading.noun else []
+    topic = [*(w for p in clause.parts if p is not reading.part and p.phrase.head in topic for w in p.phrase.words if w.tag == "CD"), *topic]
     told = [word for word in content_words(clause.phrases()) if word not in topic and word not in counted]
     is_moved = clause.lemma in VERBS["changing"] and (clause.is_done or clause.is_passive) and reading.part.link in ("to", "until")
     is_new = any(word.lower == "new" for phrase in clause.phrases() for word in phrase.words[:1])
@@ -115,7 +116,7 @@ def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
     if thing is None or not found:
         return []
     is_moved = thing is not clause.subject or (clause.lemma in VERBS["changing"] and clause.is_done)
-    if clause.is_negated and found[0].part.link != "until":
+    if (clause.is_negated and found[0].part.link != "until") or clause.lemma in VERBS["empty"] - VERBS["changing"] - {"be", "come", "end", "leave", "remain", "become", "make", "happen"}:
         return []
     claims = []
     for reading in _one_of_each(found):
@@ -207,7 +208,7 @@ def _since(scene: Scene, clause: Clause, reading: Reading) -> Fields:
 def _predicate(clause: Clause, reading: Reading, *, is_moved: bool) -> str:
     if any(word.lower == "due" for word in clause.words):
         return "is_due"
-    if is_moved or clause.lemma in ("be", ""):
+    if is_moved or clause.lemma in ("be", "") or clause.is_negated:
         return "is" if reading.noun and reading.measure != "count" else _NAMES.get(reading.measure, "version" if reading.measure == "version" else "is")
     form = f"is_{participle(clause.lemma)}" if clause.is_passive else third_person(clause.lemma)
     return "_".join(filter(None, (form, reading.part.link if reading.part is clause.parts[0] else ""))).replace(" ", "_")
@@ -268,6 +269,7 @@ def apposed_values(scene: Scene, clause: Clause) -> Iterator[Claim]:
 def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None) -> Iterator[Claim]:
     """We keep four hens. I swim twice a week. I've had the van for six months. I'm 34."""
     found, old = _new_values(scene, clause)
+    found = [r for r in found if not (r.noun and r.measure in ("number", "version") and any(o.word.time for o in found))]
     if clause.is_negated or clause.aim not in ("", "want", "start", "decide") or clause.verb is None:
         return
     for reading in _one_of_each(found):
@@ -303,7 +305,7 @@ def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
     """Whether a value holds until it is restated, as a total or a routine does, or told of one occasion."""
     measure, part = reading.measure, reading.part
     if measure == "date":
-        is_ahead = reading.word.time is not None and reading.word.time.start > scene.message.at
+        is_ahead = reading.word.time is not None and reading.word.time.end > scene.message.at
         return is_ahead and (clause.lemma in ("have", "book", "schedule", "give") or part.link == "until" and clause.aim == "decide") and clause.aim != "want"
     if clause.aim == "want":
         return measure in ("count", "weight", "money", "clock") and clause.lemma in VERBS["tallying"] | {"lose", "save", "read", "get", "run"}

@@ -31,7 +31,7 @@ def _supposes(clause: Clause, previous: Clause | None) -> bool:
 
 
 def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
-    if _is_inverted(clause) or (clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when"):
+    if is_inverted(clause) or (clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when"):
         return "question"
     if clause.modal in MOOD["unreal_modals"] or not MOOD["doubting"].isdisjoint(clause.adverbs):
         return "unreal"
@@ -53,14 +53,15 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
     return "question" if is_asked and not (is_about_speaker and clause.verb) else "statement"
 
 
-def _is_inverted(clause: Clause) -> bool:
+def is_inverted(clause: Clause) -> bool:
     """Do I need one? Is my bike too big?"""
     words = [word for word in clause.words if word.tag != "RB"]
     if len(words) < 2 or not (words[0].is_finite or words[0].tag == "VB") or clause.subject:
         return clause.opener in ("what", "how") and bool(clause.mark)
     is_auxiliary = words[0].tag == "MD" or words[0].lemma in ("be", "do", "have")
     asks = words[0].lower in ("is", "are", "does", "did", "has") or words[0].tag == "MD" and not words[1].is_verb
-    return is_auxiliary and (words[1].tag == "PRP" or (asks and clause.opener != "resumed" and words[1].tag != "VB"))
+    is_subject = not clause.mark or words[1].lower in ("that", "this", "my", "the", "there", "these")
+    return is_auxiliary and (words[1].tag == "PRP" or (asks and clause.opener not in ("resumed", "and", "but", "who", "which", "that") and is_subject))
 
 
 def _passes_on(governor: Clause) -> bool:
@@ -89,14 +90,14 @@ def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
 
 
 def _is_timeless(clause: Clause) -> bool:
-    return clause.tense != "past" and not (clause.subject is None and clause.opener == "after")
+    return clause.tense != "past"
 
 
 def _is_command(clause: Clause) -> bool:
     first = next((word for word in clause.words if word.is_verb), None)
-    if first is None or clause.subject is not None or first.tag not in ("VB", "VBP"):
+    if first is None or clause.verb is None or clause.subject is not None or first.tag not in ("VB", "VBP"):
         return False
     is_softened = not clause.adverbs.isdisjoint(("please", "always", "never", "just")) and first.lemma not in ("love", "hate")
     is_habit = not clause.adverbs.isdisjoint(("still", "really", "currently", "usually", "mostly", "anymore", "any more"))
-    has_plain_verb = clause.lemma in MOOD["statement_openers"] or first.lower in ("quit", "hit") or clause.lemma in ("like", "eat") and clause.is_negated
+    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not clause.opener or first.lower in ("quit", "hit") or clause.lemma in ("like", "eat") and clause.is_negated
     return is_softened and first.lower not in ("quit", "hit") or not (is_habit or has_plain_verb)

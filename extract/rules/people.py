@@ -67,7 +67,13 @@ def _described_name(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Cl
 def _nickname(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     """My brother Robert (Bobby). The Customer Data Platform (CDP). Maya, @mk on Slack."""
     who = scene.refer(phrase)
-    if who is None or not who.is_named:
+    if clause.lemma == "be" and phrase is clause.object and clause.subject:
+        who = scene.refer(clause.subject)
+    elif clause.lemma == "call" and phrase is clause.object and len(clause.parts) > 1 and clause.tense == "present":
+        name = clause.parts[1]
+        if who and who.kind != "speaker" and not name.link and not name.phrase.determiner and name.phrase.head.is_noun:
+            yield scene.claim(clause, who, "also_called", name.phrase.text)
+    if who is None or not who.is_named or who.kind == "speaker":
         return
     for other in phrase.apposed:
         is_in_brackets = scene.message.text[other.first.start - 1 : other.first.start] == "("
@@ -96,10 +102,12 @@ def _workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     place = next((p.phrase for p in after[:1] if p.link in ("at", "with") and p.phrase.is_name), None)
     words = {word.lower for word in phrase.words}
     is_own = phrase.is_mine or (phrase.determiner is None and phrase.owner is None and clause.subject is None)
-    if not is_own or clause.mood == "unreal" or clause.aim in ("plan", "consider", "want") or timing.coming(clause, scene.message.at):
+    if not is_own or clause.mood == "unreal":
         return
     if phrase.head.lemma in _WORKPLACES and phrase.is_mine and phrase.apposed and phrase.apposed[0].is_name:
         place = phrase.apposed[0]
+    elif clause.aim in ("plan", "consider", "want") or timing.coming(clause, scene.message.at):
+        return
     elif phrase.head.lemma not in NOUNS["jobs"] | {"boss", "manager", "colleague", "coworker", "team"} or clause.tense == "past" and "new" not in words:
         return
     if place and not {"tool", "place", "venue"} & set(scene.types(place)):

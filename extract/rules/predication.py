@@ -111,6 +111,8 @@ def _first_verb(words: Sequence[Word]) -> int:
     is_subject = finite < len(words) and words[opening].tag in ("VBG", "VBN") and finite > opening
     if words[opening].is_verb and not is_subject:
         return opening
+    if finite < len(words) and words[finite].lower == "left" and finite and words[finite - 1].measure:
+        return len(words)  # only $60 left on the card
     if finite == len(words) and len(words) > 1 and words[0].lower in ("i", "we"):
         return next((index for index, word in enumerate(words) if word.is_verb), finite)
     return finite
@@ -121,6 +123,8 @@ def _read_verbs(clause: Clause, index: int) -> int:
     words, first = clause.words, clause.words[index]
     clause.tense = "past" if first.tag == "VBD" or (first.tag == "VBN" and first.lower != "been") else "present"
     clause.is_perfect, clause.is_progressive = first.lower == "been", first.tag == "VBG"
+    if first.tag == "VBG" and (clause.opener in ("after", "since", "ever since") or first.lower == "having"):
+        clause.tense, clause.is_progressive = "present" if first.lower == "having" else "past", False
     while True:
         word = clause.verb = words[index]
         ahead = _skip_adverbs(clause, index + 1)

@@ -70,6 +70,8 @@ def _claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Par
         return
     if fields.get("stance") == "deny" and predicate == "likes" and "dislikes" not in clause.adverbs:
         predicate, fields = "dislikes", fields | {"stance": "assert"}
+    if fields.get("stance") == "end" and predicate in _CHOSEN | {"plays", "member_of"}:
+        predicate = ""  # it may have been told with any of several verbs
     fields["changed"] = (is_start or clause.says("change") or clause.aim == "decide") and not clause.says("adding")
     fields["object_type"] = _type_for(scene, part, predicate)
     claim = scene.claim(clause, who, predicate, text, **fields)
@@ -213,8 +215,8 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
                 yield scene.claim(clause, who, predicate, "", **fields)
     elif clause.lemma in VERBS["die"] and direct is None and who.kind in ("pet", "name") and (clause.lemma == "die" or "away" in clause.particles):
         yield scene.claim(clause, scene.speaker, "", who.name if who.is_named else who.role, **fields)
-    elif clause.aim == "stop" and not any(is_contentful(part.phrase) for part in clause.parts if not part.link):
-        yield scene.claim(clause, who, "", gerund(clause.lemma), **fields)
+    elif clause.aim == "stop" and not any(is_contentful(part.phrase) or scene.types(part.phrase) for part in clause.parts):
+        yield scene.claim(clause, who, "", "alcohol" if clause.lemma == "drink" else gerund(clause.lemma), **fields)
 
 
 def acquired(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:

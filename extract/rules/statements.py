@@ -60,8 +60,6 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     is_for_now = clause.is_progressive and verb not in VERBS["habitual"] | VERBS["habits"] and not clause.aim
     form = f"is_{gerund(verb)}" if is_for_now else third_person(verb)
     form = f"is_{participle(verb)}" if clause.is_passive else form
-    if fields.get("stance") == "end" and not clause.parts:
-        fields |= {"rests_on": ""}
     fields["passing"] = is_for_now
     parts = objects_of(clause)
     for part in parts:

@@ -7,7 +7,8 @@ that has lost its subject throws it further. What the lexicon knows overrules it
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .inflection import FORMS
+from ...kg.ontology import Vocabulary
+from .inflection import FORMS, as_verb
 from .lexicon import ADJECTIVES, MOOD, NOUNS, TAGS
 from .words import Word
 
@@ -21,7 +22,7 @@ _SAME_AS = {"NNPS": "NNP", "JJR": "JJ", "JJS": "JJ", "RBR": "RB", "RBS": "RB", "
 _KEPT = frozenset(["NN", "NNS", "NNP", "JJ", "RB", "DT", "IN", "TO", "MD", "PRP", "PRP$", "CC", "CD", "RP", "POS"])
 
 
-def tag(words: list[Word], doc: "Doc", ends: Sequence[int]) -> None:
+def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabulary) -> None:
     """Tag words from the parse of `for_tagger(words)`, in which they end at `ends`."""
     tokens = iter(doc)
     token = next(tokens, None)
@@ -36,11 +37,16 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int]) -> None:
                 word.lemma = token.lemma_.lower()
             opens = index == 0 or words[index - 1].tag == ":" or is_shouting
             _apply_lexicon(word, is_capitalised=not opens and word.text[0].isupper())
+    for word, after in zip(words, [*words[1:], None], strict=True):
+        is_last = after is None or not (after.is_noun or after.tag == "JJ")
+        if word.tag in ("JJ", "RB", "VB") and word.lower not in FORMS and word.lower not in TAGS and is_last:
+            word.tag = "NN" if vocabulary.type_of(word.lower) else word.tag
     for index in range(len(words)):
         _mend(words, index)
     start = 0
     for index, word in enumerate([*words, None]):
         if word is None or word.tag in (",", ":", "CC", "SUB", "WH") or word.lower in SUBJECT_PRONOUNS:
+            _mend_compound_subject(words[start:index])
             _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"))
             start = index + (word is None or word.lower not in SUBJECT_PRONOUNS)
 
@@ -60,8 +66,12 @@ def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
         word.tag = "TO"
     elif word.tag == "CD":
         word.tag = "NNP" if any(c.isdigit() for c in word.text) else "NN"
-    elif word.is_verb and known:
+    elif word.is_verb and (known := as_verb(word.lower)):
         word.lemma = known[0]
+        if known[1] == "VBD" and word.tag not in ("VBD", "VBN"):
+            word.tag = "VBD"
+    elif word.is_verb and not word.lower.endswith(("ed", "ing")):
+        word.tag = "NNS" if word.tag == "VBZ" else "NN"
     elif "-" in word.text and (word.is_verb or word.tag in ("RP", "IN", "RB")):
         word.tag = "JJ"
 
@@ -71,7 +81,7 @@ def _mend(words: list[Word], index: int) -> None:
     before = next((w for w in reversed(words[:index]) if w.tag != "RB"), None)
     after = words[index + 1] if index + 1 < len(words) else None
     if word.lower == "'s":
-        _mend_apostrophe(word, before, after)
+        _mend_apostrophe(word, words[index + 1 : index + 3])
     elif word.lower == "her":
         word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
     elif word.lower == "its" and after and after.tag in ("DT", "CD", "VALUE", "RB", "NNP", "IN", "TIME", "PRP$"):
@@ -86,6 +96,10 @@ def _mend(words: list[Word], index: int) -> None:
     elif before.lower in SUBJECT_PRONOUNS and not _is_inverted(words, words.index(before)):
         if word.lower in FORMS and (word.lower != "back") or word.is_noun and not word.is_name or word.tag in ("VB", "VBN"):
             _make_verb(word, finite=True)
+    elif _is_noun_in_disguise(words, index):
+        word.tag, word.lemma = ("NNS", word.lemma) if word.tag == "VBZ" else ("NN", word.lower)
+    elif before.lower in SUBJECT_PRONOUNS and word.lower in FORMS:
+        _make_verb(word, finite=False)
     elif _expects_verb(words, before) and word.lower in FORMS and not word.is_name and word.tag != "RP":
         if before.lemma not in ("be", "have") or FORMS[word.lower][1] in ("VBD", "VBN", "VBG"):
             _make_verb(word, finite=False)
@@ -110,18 +124,29 @@ def _expects_verb(words: list[Word], before: Word) -> bool:
     return before.tag == "MD" or is_negated_do or (before.lemma in ("be", "have") and before.is_verb)
 
 
-def _mend_apostrophe(word: Word, before: Word | None, after: Word | None) -> None:
-    """Maya's a vet. Maya's dog."""
-    stands_for_verb = after is not None and (
-        after.tag in ("DT", "IN", "RB", "RP", "VALUE", "TO", "PRP$")
-        and after.measure != "frequency"
-        or after.lower in ("due", "been", "got")
-        or word.is_verb
-    )
-    if stands_for_verb and after and before:
+def _mend_apostrophe(word: Word, ahead: list[Word]) -> None:
+    """Maya's a vet. Maya's moved to Cork. Maya's dog."""
+    word.tag = "POS"
+    if not ahead:
+        return
+    after, form = ahead[0], (as_verb(ahead[0].lower) or ("", ""))[1]
+    is_participle = form in ("VBD", "VBN", "VBG") and (len(ahead) == 1 or not (ahead[1].is_noun or ahead[1].is_finite))
+    is_complement = after.tag in ("DT", "IN", "RB", "RP", "VALUE", "TO", "PRP$") and after.measure != "frequency"
+    is_last_adjective = after.tag == "JJ" and (len(ahead) == 1 or ahead[1].tag in ("RB", "TO", "IN", ",", "CC"))
+    if is_participle or is_complement or is_last_adjective or after.lower in ("due", "been", "got"):
         word.tag, word.lemma, word.lower = "VBZ", "have" if after.lower in ("been", "got") else "be", "is"
-    else:
-        word.tag = "POS"
+
+
+def _is_noun_in_disguise(words: list[Word], index: int) -> bool:
+    """I play *squash*. Allergic to *shellfish*. In my student *days*."""
+    word, before = words[index], words[index - 1]
+    if word.tag in ("VB", "VBP") and before.is_verb and before.tag != "MD" and before.lemma not in _AUXILIARIES:
+        return before.lemma not in ("let", "help", "go", "come")
+    if word.tag in ("VB", "VBP", "VBZ") and before.tag in ("IN", "JJ", "CD") and before.lower != "that":
+        return word.lemma not in _AUXILIARIES and (before.tag == "IN" or word.lower not in FORMS or index > 1 and words[index - 2].tag == "DT")
+    if word.tag == "VB" and before.tag == "TO" and index > 1:
+        return words[index - 2].lower in NOUNS["takes_to"] or words[index - 2].lemma in NOUNS["takes_to"]
+    return word.tag == "VBZ" and before.is_noun and word.lemma in NOUNS["vague"] and word.lower not in FORMS
 
 
 def _mend_opening(word: Word, after: Word | None, *, has_adverb: bool) -> None:
@@ -137,12 +162,20 @@ def _mend_opening(word: Word, after: Word | None, *, has_adverb: bool) -> None:
 
 
 def _make_verb(word: Word, *, finite: bool) -> None:
-    base, form = FORMS.get(word.lower) or (word.lemma, "VBD" if word.lower.endswith("ed") else "VBP")
+    base, form = as_verb(word.lower) or (word.lemma, "VBD" if word.lower.endswith("ed") else "VBP")
     if form == "VBP" and word.tag in ("VBD", "VBN"):
         form = "VBD"  # "read", "put" and "quit" are their own past
     if not finite:
         form = {"VBD": "VBN", "VBP": "VB"}.get(form, form)
     word.tag, word.lemma = "VBD" if finite and form == "VBN" and word.lower != "been" else form, base
+
+
+def _mend_compound_subject(words: list[Word]) -> None:
+    """*Refund* window is a week. *Burnt* orange is my colour."""
+    verb = next((i for i, word in enumerate(words) if i and word.lower in ("is", "are", "was", "has")), 0)
+    if verb > 1 and words[0].is_verb and words[0].lemma not in MOOD["reporting"] | MOOD["believing"] | MOOD["supposing"]:
+        if all(word.is_noun or word.tag in ("JJ", "CD") for word in words[1:verb]) and words[0].tag not in ("VBG", "MD") and words[0].lemma not in _AUXILIARIES:
+            words[0].tag, words[0].lemma = "JJ" if words[0].tag in ("VBD", "VBN") else "NN", words[0].lower
 
 
 def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
@@ -157,6 +190,8 @@ def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
         follows_noun = before is not None and (before.is_noun or before.tag in ("RB", "PRP", "VALUE", "CD"))
         is_plural = before is not None and before.tag in ("NNS", "PRP")
         opens = before is None and follows_comma and (form == "VBD" or after.tag in ("IN", "DT", "TO"))
+        if not form and before and before.is_name and after.tag in ("DT", "NNP", "PRP$", "IN"):
+            base, form = as_verb(word.lower) or ("", "")
         is_form = form in ("VBZ", "VBD") or (form == "VBP" and is_plural)
         if is_form and (follows_noun or opens) and not word.is_name and word.tag != "RP" and after.lower not in ("of", "'s"):
             word.tag, word.lemma = form, base

@@ -1,0 +1,234 @@
+"""Whether a later value replaces an earlier one that was said in other words.
+
+"My personal best in the 5K is 27:12" and "I'm hoping to beat my best of 25:50" share no predicate.
+They share a measure and a topic, and that is what is compared here. When unsure, nothing is replaced.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import combinations
+
+from .model import RecordedClaim
+
+_NUMERIC = frozenset(
+    ["count", "money", "weight", "dose", "distance", "percent", "data", "duration", "version", "id"]
+)
+_INTERCHANGEABLE = [
+    {"id", "phone", "handle"},
+    {"id", "choice"},
+    {"url", "choice"},
+    {"url", "ip"},
+    {"date", "weekday"},
+]
+_HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
+"""People have several of these at once, so "my email" need not be "my work email"."""
+_EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    GUESS = 1
+    NEAR = 2
+    SAME = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Topic:
+    """A measured claim, with its words as stems."""
+
+    record: RecordedClaim
+    subject: str
+    """The key of its entity."""
+    is_animate: bool
+    is_speaker: bool
+    subject_words: frozenset[str]
+    words: frozenset[str]
+    head: str
+    names: frozenset[str]
+    context: frozenset[str]
+    context_names: frozenset[str]
+    value: frozenset[str]
+    replaces: frozenset[str]
+
+    def keys(self) -> set[str]:
+        """Any two topics that can be alike share one of these."""
+        claim = self.record.claim
+        keys = {*self.words, *self.subject_words, *(f"={word}" for word in self.value if word.isdigit())}
+        keys.update(f"={word}" for word in self.replaces if word.isdigit())
+        if not self.is_speaker or not self.words or claim.measure in ("choice", *_HELD_SIDE_BY_SIDE):
+            keys.add(f"{claim.measure} of {self.subject}")
+        if claim.measure == "choice" and claim.object_type:
+            keys.add(f"some {claim.object_type}")
+        return keys | {f"subject {self.subject}"} if not self.is_speaker else keys
+
+
+def replaced_by(later: Topic, candidates: Sequence[Topic], siblings: Sequence[Topic]) -> list[Topic]:
+    """Which of some earlier topics, oldest first, lose their value. `siblings` are of the same message."""
+    graded = [(likeness(earlier, later), earlier) for earlier in candidates]
+    graded = [(g, e) for g, e in graded if g and not any(likeness(e, other) > g for other in siblings)]
+    best = max((grade for grade, _ in graded), default=Likeness.NONE)
+    found = [earlier for grade, earlier in graded if grade >= min(best, Likeness.NEAR)]
+    if best == Likeness.SAME:
+        same = [e for grade, e in graded if grade == best]
+        found = [
+            e
+            for g, e in graded
+            if g == best or (g == Likeness.NEAR and any(likeness(s, e) or likeness(e, s) for s in same))
+        ]
+    elif _is_ambiguous(found):
+        return []
+    return [earlier for earlier in found if not _is_same_value(earlier, later)]
+
+
+def _is_ambiguous(found: list[Topic]) -> bool:
+    """Whether the candidates are of several things, of which only one can be meant."""
+    if found and found[-1].record.claim.measure == "choice":
+        last_change = max((i for i, topic in enumerate(found) if topic.record.claim.changed), default=0)
+        return not all(_is_same_value(topic, found[-1]) for topic in found[last_change:])
+    return any(not likeness(earlier, later) for earlier, later in combinations(found, 2))
+
+
+def _is_same_value(one: Topic, other: Topic) -> bool:
+    if "choice" in (one.record.claim.measure, other.record.claim.measure):
+        return one.value <= other.value or other.value <= one.value
+    return one.value == other.value
+
+
+def likeness(earlier: Topic, later: Topic) -> Likeness:
+    old, new = earlier.record.claim, later.record.claim
+    if earlier.record.message.id == later.record.message.id or not _have_one_owner(earlier, later):
+        return Likeness.NONE
+    if not _measure_alike(old.measure, new.measure):
+        return Likeness.NONE
+    if later.replaces and later.replaces <= earlier.value:
+        return Likeness.SAME
+    activities = {old.activity, new.activity}
+    if len(activities) > 1 and ("" not in activities or activities & _EXCLUSIVE_ACTIVITIES):
+        return Likeness.NONE
+    is_one_subject = earlier.subject == later.subject
+    shown = earlier.subject_words | later.subject_words
+    before, after = (
+        (t.words - shown if is_one_subject else t.words | t.subject_words) for t in (earlier, later)
+    )
+    if _differ(earlier.names & before, later.names & after):
+        return Likeness.NONE
+    if is_one_subject and not later.is_speaker:
+        before, after = before | {""}, after | {""}  # the subject is a word that they share
+    if old.measure == new.measure == "choice":
+        return _of_choices(earlier, later, before, after)
+    return _of_values(earlier, later, before, after)
+
+
+def _have_one_owner(earlier: Topic, later: Topic) -> bool:
+    """A speaker and their own things can be one topic: "I owe" and "the card's balance is"."""
+    if earlier.subject == later.subject or not (earlier.is_animate or later.is_animate):
+        return True
+    person, thing = (earlier, later) if earlier.is_animate else (later, earlier)
+    return (
+        person.is_speaker
+        and not thing.is_animate
+        and thing.record.message.speaker == person.record.message.speaker
+    )
+
+
+def _measure_alike(one: str, other: str) -> bool:
+    pair = {one, other}
+    return (
+        one == other
+        or ("number" in pair and bool(pair & _NUMERIC))
+        or any(pair <= group for group in _INTERCHANGEABLE)
+    )
+
+
+def _differ(one: frozenset[str], other: frozenset[str]) -> bool:
+    return bool(one - other and other - one)
+
+
+def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: frozenset[str]) -> Likeness:
+    old, new = earlier.record.claim, later.record.claim
+    is_counted = old.measure == new.measure == "count"
+    if (
+        earlier.context_names
+        and later.context_names
+        and earlier.context_names.isdisjoint(later.context_names)
+    ):
+        if is_counted or not new.changed:
+            return Likeness.NONE
+    if is_counted and earlier.head != later.head and "person" not in (earlier.head, later.head):
+        return Likeness.NONE
+    if before == after:
+        is_same_verb = old.predicate == new.predicate or (old.activity and old.activity == new.activity)
+        return Likeness.SAME if before or is_same_verb else Likeness.NONE
+    if not before & after:
+        is_told = (before and before <= later.context) or (after and after <= earlier.context)
+        is_same_verb = bool(old.activity) and old.activity == new.activity and not (before and after)
+        is_only_one = new.measure in ("email", "phone") and not (before and after)
+        return Likeness.NEAR if new.changed and (is_told or is_same_verb or is_only_one) else Likeness.NONE
+    if new.changed:
+        is_contrasted = _differ(before, after) and earlier.head == later.head
+        return (
+            Likeness.NONE
+            if is_contrasted
+            or (
+                is_counted
+                and before < after
+                and earlier.head == later.head
+                and not after - before <= later.names | earlier.context
+            )
+            else Likeness.NEAR
+        )
+    if new.measure in _HELD_SIDE_BY_SIDE:
+        return Likeness.NONE
+    has_grown = is_counted and (new.amount or 0) > (old.amount or 0)
+    is_routine = new.measure in ("frequency", "tenure")
+    if after < before:
+        return (
+            Likeness.NEAR
+            if (earlier.head == later.head and (has_grown or not is_counted)) or is_routine
+            else Likeness.NONE
+        )
+    is_told = after - before <= earlier.context or (has_grown and after - before <= later.names) or is_routine
+    return Likeness.NEAR if before < after and is_told else Likeness.NONE
+
+
+def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: frozenset[str]) -> Likeness:
+    old, new = earlier.record.claim, later.record.claim
+    is_typed = bool(old.object_type and new.object_type)
+    is_same_type = is_typed and old.object_type == new.object_type
+    if (
+        is_typed and not is_same_type and "place" not in (old.object_type, new.object_type)
+    ) or later.replaces:
+        return Likeness.NONE
+    shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
+    if not new.changed:
+        is_single = (
+            new.exclusive
+            or (old.exclusive and is_same_type)
+            or (not later.is_animate and (is_same_type or old.predicate == new.predicate != "uses"))
+        )
+        return Likeness.SAME if is_single and before == after and before else Likeness.NONE
+    if shares:
+        return (
+            Likeness.SAME
+            if before == after
+            and (is_same_type or (not is_typed and old.predicate == new.predicate != "uses"))
+            else Likeness.NEAR
+        )
+    if is_same_type and (
+        not (before and after)
+        or before <= later.value
+        or after <= earlier.value
+        or old.object_type in before | after
+    ):
+        return Likeness.NEAR
+    is_switch = {old.predicate, new.predicate} <= {
+        "uses",
+        "chose",
+        "subscribes_to",
+    } or old.predicate == new.predicate
+    return (
+        Likeness.GUESS
+        if is_switch and (is_same_type or not after) and earlier.subject == later.subject
+        else Likeness.NONE
+    )
