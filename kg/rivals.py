@@ -35,11 +35,11 @@ class Rivals:
             messages |= self._messages_that_see(topic)
             changed |= self._link(topic.record.id, set())
             del self._by_message[topic.record.message.id][topic.record.id]
-            for key in topic.keys():
+            for key in topic.index_terms():
                 del self._by_key[key][bisect_left(self._by_key[key], _order(topic), key=_order)]
         for topic in added:
             self._by_message[topic.record.message.id][topic.record.id] = topic
-            for key in topic.keys():
+            for key in topic.index_terms():
                 insort(self._by_key[key], topic, key=_order)
             messages |= self._messages_that_see(topic)
         for message_id in messages:
@@ -51,14 +51,14 @@ class Rivals:
 
     def _before(self, topic: Topic) -> list[Topic]:
         found: set[Topic] = set()
-        for key in topic.keys():
+        for key in topic.index_terms():
             place = bisect_left(self._by_key[key], _order(topic), key=_order)
             found.update(self._by_key[key][max(place - _REACH, 0) : place])
         return sorted(found, key=_order)
 
     def _messages_that_see(self, topic: Topic) -> set[str]:
         messages = {topic.record.message.id}
-        for key in topic.keys():
+        for key in topic.index_terms():
             place = bisect_left(self._by_key[key], _order(topic), key=_order)
             messages.update(
                 later.record.message.id for later in self._by_key[key][place : place + _REACH + 1]

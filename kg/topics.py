@@ -51,7 +51,7 @@ class Topic:
     value: frozenset[str]
     replaces: frozenset[str]
 
-    def keys(self) -> set[str]:
+    def index_terms(self) -> set[str]:
         """Any two topics that can be alike share one of these."""
         claim = self.record.claim
         keys = {*self.words, *self.subject_words, *(f"={word}" for word in self.value if word.isdigit())}

@@ -44,11 +44,11 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
     for index in range(len(words)):
         _mend(words, index)
     start = 0
-    for index, word in enumerate([*words, None]):
-        if word is None or word.tag in (",", ":", "CC", "SUB", "WH") or word.lower in SUBJECT_PRONOUNS:
+    for index, word in enumerate([*words, Word(",", 0, 0, ",")]):
+        if word.tag in (",", ":", "CC", "SUB", "WH") or word.lower in SUBJECT_PRONOUNS:
             _mend_compound_subject(words[start:index])
             _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"))
-            start = index + (word is None or word.lower not in SUBJECT_PRONOUNS)
+            start = index + (word.lower not in SUBJECT_PRONOUNS)
 
 
 def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
