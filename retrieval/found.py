@@ -15,7 +15,7 @@ from .query import Query
 from .sentences import sentence_spans
 from .vectors import likeness
 
-RELEVANT = 0.3
+RELEVANT = 0.35
 """Below this `relevance`, a thing is only the nearest that there is."""
 LONGEST_SENTENCE = 400
 
