@@ -1,7 +1,7 @@
 """Ways in which memory engines are known to go wrong, each through the public API."""
 
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from threading import Barrier
 
 import pytest
@@ -15,6 +15,28 @@ def objects(facts):
 
 def interval(fact):
     return tuple(time and time.date().isoformat() for time in (fact.valid_from, fact.valid_to))
+
+
+def test_a_fact_about_the_same_things_closes_nothing(memory):
+    memory.add("Priya works at Saltmarsh Studio.", user_id="u", at="2024-01-05")
+    result = memory.add("Priya manages Saltmarsh's build servers.", user_id="u", at="2024-02-05")
+    assert result.closed == []
+    assert len(memory.facts(user_id="u", subject="Priya")) == 2
+
+
+def test_stopping_ends_the_fact_and_adds_none(memory):
+    memory.add("I play squash.", user_id="u", at="2024-04-02")
+    memory.add("I stopped playing squash.", user_id="u", at="2024-04-20")
+    assert memory.facts(user_id="u") == []
+    assert [interval(fact) for fact in memory.history(user_id="u")] == [("2024-04-02", "2024-04-20")]
+
+
+def test_what_is_true_again_has_two_intervals(memory):
+    for text, at in [("works at", "2023-02-01"), ("left", "2023-05-01"), ("works at", "2023-11-01")]:
+        memory.add(f"Marta {text} Quillon.", user_id="u", at=at)
+    spells = memory.history(user_id="u", predicate="works_at")
+    assert [interval(fact) for fact in spells] == [("2023-02-01", "2023-05-01"), ("2023-11-01", None)]
+    assert memory.facts(user_id="u", as_of="2023-08-01") == []
 
 
 @pytest.mark.parametrize("step", [1, -1], ids=["in order", "newest first"])
@@ -65,6 +87,19 @@ def test_times_in_different_zones_are_ordered_by_the_instant_across_a_reopen(tmp
     assert old.recorded_at.tzinfo is not None
 
 
+def test_yesterday_is_on_the_speakers_calendar(memory):
+    memory.add("I visited the aquarium yesterday.", user_id="u", at="2024-06-15T01:10+12:00")
+    assert [event.valid_from.date() for event in memory.events(user_id="u")] == [date(2024, 6, 14)]
+
+
+def test_an_old_message_is_dated_when_it_was_said_and_recorded_now(memory):
+    started = datetime.now(UTC)
+    memory.add("I climbed a volcano last month.", user_id="u", at="2019-08-20")
+    (event,) = memory.events(user_id="u")
+    assert (event.valid_from.year, event.valid_from.month) == (2019, 7)
+    assert event.recorded_at >= started
+
+
 def test_a_time_that_cannot_be_read_is_an_error_and_not_an_empty_result(memory):
     with pytest.raises(InputError, match=r"'a while back'.*ISO 8601"):
         memory.facts(user_id="u", as_of="a while back")
@@ -82,6 +117,12 @@ def test_the_same_words_from_several_threads_at_once_are_one_fact(memory, at, me
         list(pool.map(add, range(4)))
     assert len(memory.history(user_id="u")) == 1
     assert len(memory.messages(user_id="u")) == messages
+
+
+def test_names_that_differ_by_a_digit_are_different_things(memory):
+    memory.add("Shelf 108 holds the flour. Shelf 109 holds the sugar.", user_id="u")
+    facts = memory.facts(user_id="u")
+    assert sorted(fact.subject.lower() for fact in facts) == ["shelf 108", "shelf 109"]
 
 
 @pytest.mark.parametrize(
@@ -110,6 +151,13 @@ def test_memory_does_not_feed_on_its_own_context(memory, role):
         assert context.count("I live in Tartu") <= 1
         memory.add([{"role": role, "content": context}, {"role": "user", "content": "Thanks!"}], user_id="u")
     assert memory.history(user_id="u") == before != []
+
+
+def test_reported_words_are_about_the_one_who_said_them(memory):
+    memory.add("My colleague Ingrid said she hates karaoke.", user_id="u")
+    assert [(f.subject, f.object) for f in memory.facts(user_id="u", predicate="dislikes")] == [
+        ("Ingrid", "karaoke")
+    ]
 
 
 def test_users_who_write_at_once_never_see_each_other(memory):
