@@ -1,7 +1,6 @@
 """The facts of one layer that might answer a query: those that match it, and those that they lead to."""
 
 from collections.abc import Collection, Iterable
-from datetime import datetime
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from .matching import SAME_WORD, UNRELATED, best_rows, bm25, compare_words, larg
 from .message_index import Rows
 from .periods import DAY, nearness
 from .query import Query
+from .staleness import has_ended, successor
 from .traversal import chain_gains, pagerank, walk
 
 DEPTH = 30
@@ -107,15 +107,8 @@ class FactPool:
         return np.array([self.index.rows[edge.id] for edge in edges], np.int64)
 
     def _successors(self) -> Iterable[Edge]:
-        return [new for edge in self.edges if (new := self.successor(edge))]
-
-    def successor(self, edge: Edge) -> Edge | None:
-        """The fact that stands in this one's place now, however many came between."""
-        new, seen = edge, {edge.id}
-        while new.superseded_by and new.superseded_by not in seen and not new.holds_at(self.query.moment):
-            seen.add(new.superseded_by)
-            new = self.layer.ledger.edges.get(new.superseded_by, new)
-        return new if new is not edge and new.holds_at(self.query.moment) else None
+        replaced = (edge for edge in self.edges if edge.superseded_by)
+        return [new for edge in replaced if (new := successor(edge, self.layer, self.query.moment))]
 
     def _include(self, rows: Rows) -> None:
         index, query = self.index, self.query
@@ -156,7 +149,3 @@ class FactPool:
             match = self.match[places]
             self.pagerank = np.zeros(len(self), np.float32)
             self.pagerank[places] = pagerank(edges, np.maximum(0, match - 0.6 * match.max()), speakers)
-
-
-def has_ended(edge: Edge, moment: datetime) -> bool:
-    return edge.kind != "event" and edge.valid_to is not None and edge.valid_to <= moment

@@ -21,6 +21,7 @@ from .found import Found, FoundFact, FoundMessage
 from .message_index import MessageIndex
 from .message_pool import MessagePool
 from .query import Query, analyse
+from .ranking import Scores
 from .signals import SIGNALS
 
 KINDS = ("fact", "message", "document")
@@ -95,22 +96,12 @@ class Retriever:
         query = self._anchored(self._analyse(text, indexed, now, as_of), indexed)
         facts: list[FoundFact] = []
         messages: list[FoundMessage] = []
-        for layer, (message_index, fact_index) in indexed.items():
-            fact_pool, fact_why = None, {}
-            if len(fact_index) and ("fact" in kinds or "graph" not in self.without):
-                depth = k if "fact" in kinds else 0
-                fact_pool = FactPool(layer, fact_index, query, depth, message_index.speakers, self.without)
-                fact_why = ranking.score_facts(fact_pool, self.without)
-                if "fact" in kinds:
-                    facts += ranking.best_facts(fact_pool, fact_why, view, k)
-            if len(message_index) and "message" in kinds:
-                is_led = fact_pool is not None and "graph" not in self.without
-                behind = (
-                    [i for i, _, _ in ranking.evidence(fact_pool, fact_why)] if fact_pool and is_led else []
-                )
-                pool = MessagePool(message_index, query, k, behind, self.without)
-                why = ranking.score_messages(pool, fact_pool, fact_why, self.without)
-                messages += ranking.best_messages(pool, why, layer, k)
+        for layer, indexes in indexed.items():
+            fact_scores, message_scores = self._score(layer, *indexes, query, k, kinds)
+            if fact_scores and "fact" in kinds:
+                facts += ranking.best_facts(fact_scores, view, k)
+            if message_scores:
+                messages += ranking.best_messages(message_scores, layer, k)
         # Documents call people by their names, and have no times but their words.
         vector = None if query.speakers or query.periods else query.vector
         return Found(
@@ -119,6 +110,26 @@ class Retriever:
             sorted(facts, key=lambda found: -found.hit.score)[:k],
             self._documents.search(view.layers, text, vector, k) if "document" in kinds else [],
         )
+
+    def _score(
+        self,
+        layer: Layer,
+        messages: MessageIndex,
+        facts: FactIndex,
+        query: Query,
+        k: int,
+        kinds: Collection[str],
+    ) -> tuple[Scores[FactPool] | None, Scores[MessagePool] | None]:
+        without = self.without
+        fact_scores = None
+        if len(facts) and ("fact" in kinds or "graph" not in without):
+            pool = FactPool(layer, facts, query, k if "fact" in kinds else 0, messages.speakers, without)
+            fact_scores = ranking.score_facts(pool, without)
+        if not len(messages) or "message" not in kinds:
+            return fact_scores, None
+        stated = ranking.evidence(fact_scores) if fact_scores and "graph" not in without else []
+        candidates = MessagePool(messages, query, k, (message_id for message_id, _ in stated), without)
+        return fact_scores, ranking.score_messages(candidates, fact_scores, stated, without)
 
     def _analyse(self, text: str, indexed: Indexed, now: datetime, as_of: datetime | None) -> Query:
         indexes = [messages for messages, _ in indexed.values()]

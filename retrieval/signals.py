@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .english import english
-from .fact_pool import FactPool, has_ended
+from .fact_pool import FactPool
 from .matching import SAME_WORD, UNRELATED
 from .message_index import NONE
 from .message_pool import MessagePool
 from .periods import DAY
+from .staleness import has_ended
 
 Values = NDArray[Any]
 NEAR_ENOUGH = 0.4

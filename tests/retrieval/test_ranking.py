@@ -100,3 +100,62 @@ def test_a_fact_that_a_task_overrides_is_left_out(memory):
     assert [hit.text for hit in search(memory, "Where do I live?", "fact", task_id="game")] == [
         "user lives_in Oz"
     ]
+
+
+def test_a_stale_message_does_not_outrank_the_fact_that_replaced_it(memory):
+    say(memory, ("2025-02-01", "I work at Quayside. Can you check my CV?"))
+    state(memory, "user / works_at / Dunmore", valid_from="2025-05-01")
+    first, *rest = memory.search("Where do I work?", user_id="ana")
+    assert (first.text, first.speaker) == ("user works_at Dunmore", None)
+    assert all(hit.stale for hit in rest)
+
+
+def test_the_new_value_is_not_dragged_in_by_another_part_of_the_old_message(memory):
+    say(memory, ("2025-02-01", "I work at Quayside. How do I descale a kettle?"))
+    state(memory, "user / works_at / Dunmore", valid_from="2025-05-01")
+    assert "kettle" in memory.search("descaling a kettle", user_id="ana")[0].text
+
+
+def test_the_message_that_ends_a_fact_comes_before_the_one_that_gave_it(memory):
+    say(memory, ("2025-02-01", "I play squash."), ("2025-04-01", "Bad knee, so I quit squash."))
+    assert [hit.stale for hit in search(memory, "Do I play squash?", "message")] == [False, True]
+
+
+def test_a_corrected_or_retracted_message_is_stale_until_it_is_restored(memory):
+    [fact] = memory.add("I live in Tartu.", user_id="ana").opened
+    memory.retract(fact.id, user_id="ana")
+    assert [hit.stale for hit in memory.search("Where do I live?", user_id="ana")] == [True]
+    memory.restore(fact.id, user_id="ana")
+    assert not any(hit.stale for hit in memory.search("Where do I live?", user_id="ana"))
+    memory.correct(fact.id, "Tallinn", user_id="ana")
+    hits = memory.search("Where do I live?", user_id="ana")
+    assert [(hit.text, hit.stale) for hit in hits] == [
+        ("user lives_in Tallinn", False),
+        ("I live in Tartu.", True),
+    ]
+
+
+def test_the_links_of_a_chain_can_be_said_in_different_conversations(memory):
+    said = [
+        "My sister is called Mira.",
+        "I work at Quayside.",
+        "Mira's husband is Teo.",
+        "My friend Raul works at Dunmore.",
+        "Work has been busy.",
+        "Teo works at Zephyr Kilns.",
+        "My neighbour Lea works at the library.",
+    ]
+    say(memory, *((f"2025-0{month}-01", text) for month, text in enumerate(said, 1)))
+    question = "Where does my sister's husband work?"
+    assert {hit.text for hit in search(memory, question, "message", k=3)} == {said[0], said[2], said[5]}
+    assert "Zephyr Kilns" in search(memory, question, "fact")[0].text
+
+
+def test_a_passing_state_fades_unless_it_is_mentioned_again(memory):
+    def fading():
+        return search(memory, "Do I have a cold?", "fact", now="2025-03-01")[0].why.get("faded", 0)
+
+    say(memory, ("2025-01-01", "I have a cold."))
+    long_ago = fading()
+    say(memory, ("2025-02-27", "I have a cold."))
+    assert long_ago < fading() < 0
