@@ -147,10 +147,10 @@ def test_an_import_on_two_ray_nodes_survives_a_killed_worker(cluster, tmp_path):
     class Doomed(RuleExtractor):
         def extract(self, turns, vocabulary):
             (marks / f"node-{ray.get_runtime_context().get_node_id()}").touch()
-            if len(turns) == 30 and turns[0].message.text == f"I live in {CITIES[3]}.":
-                if not (marks / "killed").exists():
-                    (marks / "killed").touch()
-                    os.kill(os.getpid(), signal.SIGKILL)
+            is_end_of_user_0 = len(turns) == 30 and turns[0].message.text == f"I live in {CITIES[3]}."
+            if is_end_of_user_0 and not (marks / "killed").exists():
+                (marks / "killed").touch()
+                os.kill(os.getpid(), signal.SIGKILL)
             return super().extract(turns, vocabulary)
 
     report = import_users(users, partial(Memory, tmp_path / "ray", extractor=Doomed()), ray=cluster)
@@ -182,7 +182,8 @@ def test_local_ray_stays_on_loopback_and_leaves_nothing_behind(folder, tmp_path)
 
     with leaving_no_process() as note:
         report = import_users(folder, partial(Memory, tmp_path / "store"), ray="local", progress=look)
-    assert len(report.imported) == 2
+        again = import_users(folder, partial(Memory, tmp_path / "store"), ray="local", progress=note)
+    assert len(report.imported) == len(again.imported) == 2
     assert hosts - {"::1"} == {"127.0.0.1"}
     assert not [word for word in commands if word.endswith("dashboard.py") and not word.startswith("-")]
     [scratch] = {word.partition("=")[2] for word in commands if word.startswith("--temp_dir=")}

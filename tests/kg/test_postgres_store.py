@@ -1,12 +1,17 @@
 """What PostgreSQL adds to the journal's contract: connections that drop, passwords, and moving a store."""
 
 import os
+import re
+import signal
 import stat
+import subprocess
+import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
+import httpx
 import pytest
 
 from whilom import InputError, Memory, StoreError
@@ -268,3 +273,54 @@ def test_a_store_moves_to_postgresql_and_back_unchanged(database, tmp_path):
         assert memory.check().ok
         memory.backup(tmp_path / "second")
     assert contents(tmp_path / "second") == contents(tmp_path / "first")
+
+
+@contextmanager
+def served(database):
+    """A `whilom serve` process, as a function that calls one of its routes."""
+    command = [sys.executable, "-m", "whilom", "serve", "--port", "0"]
+    environment = {name: value for name, value in os.environ.items() if name != "WHILOM_TOKEN"}
+    environment["WHILOM_STORE"] = database
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stderr.readline())[0]
+            with httpx.Client(base_url=url + "v1/", trust_env=False, timeout=120) as client:
+                yield (
+                    lambda route, **body: (
+                        client.post(route, json=body | {"user_id": "ana"}).raise_for_status().json()
+                    )
+                )
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def test_two_servers_see_each_others_writes_and_erasures_and_survive_a_restart(postgres, database):
+    pytest.importorskip("fastapi")
+
+    def home(server):
+        return [fact["object"] for fact in server("facts", predicate="lives_in")]
+
+    def said(server):
+        return sorted(hit["text"] for hit in server("search", query="Where do I live?", kinds=["message"]))
+
+    with served(database) as first, served(database) as second:
+        first("add", messages="I live in Ghent.", at="2025-01-10")
+        assert home(second) == ["Ghent"]
+        [move] = second("add", messages="I live in Porto.", at="2025-03-12")["message_ids"]
+        assert home(first) == ["Porto"]
+        assert said(first) == said(second) == ["I live in Ghent.", "I live in Porto."]
+
+        postgres.crash()
+        postgres.start()
+        first("forget", message_id=move)
+        assert (home(second), said(second)) == (["Ghent"], ["I live in Ghent."])
+
+        cities = ["Oslo", "Turin", "Lyon", "Graz", "Bergen", "Leeds"]
+        with ThreadPoolExecutor(6) as pool:
+            moves = [
+                pool.submit(server, "add", messages=f"I live in {city}.", at=f"2025-04-0{day}")
+                for day, (city, server) in enumerate(zip(cities, [first, second] * 3, strict=True), 1)
+            ]
+        assert all(move.result()["message_ids"] for move in moves)
+        assert first("history") == second("history")
+        assert [fact["object"] for fact in first("history")] == ["Ghent", *cities]

@@ -52,20 +52,22 @@ def ray_workers(address: str, jobs: int) -> Iterator[Workers]:
 @contextmanager
 def on_loopback() -> Iterator[None]:
     """Nodes started meanwhile listen on loopback, want a token, and contact nothing outside the machine."""
-    import_extra("ray", "ray")
+    # Ray reads its token once in a process, unless it is told to forget it.
+    forget_token = import_extra("ray._private.authentication_test_utils", "ray").reset_auth_token_state
     settings = {
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name, it means "loopback only" everywhere
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
     }
-    with (
-        patch.dict(os.environ, settings),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # read when Ray was imported
+    with ExitStack() as stack:
+        stack.callback(forget_token)
+        stack.enter_context(patch.dict(os.environ, settings))
+        stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))  # read on import
         # With the dashboard and usage reports both off, this process would still start, only to ask the
         # clouds' metadata addresses where it is running. Ray has no setting against that.
-        patch("ray._private.node.Node.start_api_server"),
-    ):
+        stack.enter_context(patch("ray._private.node.Node.start_api_server"))
+        forget_token()
         yield
 
 
