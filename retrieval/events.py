@@ -34,6 +34,7 @@ class _Wording:
     spending: frozenset[str]
     alike: dict[str, set[str]]
     """From the stem of a verb to those of the verbs that can tell the same happening."""
+    phrases: dict[str, str]
 
 
 @cache
@@ -43,7 +44,8 @@ def _wording() -> _Wording:
     for group in map(terms, data["actions"]):
         for verb in group:
             alike[verb].update(group)
-    return _Wording(frozenset(terms(data["filler"])), frozenset(terms(data["spending"])), dict(alike))
+    filler, spending = frozenset(terms(data["filler"])), frozenset(terms(data["spending"]))
+    return _Wording(filler, spending, dict(alike), data["phrases"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,9 +136,14 @@ def _is_in(edge: Edge, period: TimeSpan) -> bool:
     return _start(edge) < period.end and _lasts_until(edge, period.start)
 
 
+def _stems(edge: Edge) -> list[str]:
+    return terms(_wording().phrases.get(edge.predicate, edge.predicate))
+
+
 def _verbs(edge: Edge) -> set[str]:
-    own = terms(edge.predicate)[:1]
-    return {*own, *(other for verb in own for other in _wording().alike.get(verb, ()))}
+    """Its own verb and those like it. A phrase such as "gave birth" is not like "gave" alone."""
+    own = _stems(edge)
+    return {*own[:1], *(_wording().alike.get(own[0], ()) if len(own) == 1 else ())}
 
 
 def _answers(edge: Edge, question: _Question, vocabulary: Vocabulary) -> bool:
@@ -193,7 +200,7 @@ def _most_exact_first(edge: Edge) -> tuple[object, ...]:
 def _is_retelling(edge: Edge, first: Edge) -> bool:
     if (edge.slot, edge.scope) == (first.slot, first.scope) or edge.claim.about != first.claim.about:
         return False
-    if edge.predicate != first.predicate and not _verbs(first).intersection(terms(edge.predicate)[:1]):
+    if edge.predicate != first.predicate and not _verbs(first).intersection(_stems(edge)[:1]):
         return False
     if len({r.claim.amount for r in (*edge.claims, *first.claims)} - {None}) > 1:
         return False

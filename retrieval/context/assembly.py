@@ -70,7 +70,7 @@ def _remembered(view: View, found: Found) -> list[Piece]:
         facts, messages = _relevant(found.facts), _relevant(found.messages)
     else:
         facts, messages = [0.0] * len(found.facts), [0.0] * len(found.messages)
-    facts = [FACT_VALUE * value for value in facts]
+    facts = [FACT_VALUE * max(value, _as_taste(fact)) for fact, value in zip(found.facts, facts, strict=True)]
     return [
         *fact_pieces(found, facts),
         *event_pieces(view, found, facts, all_matches=by_time or query.counting),
@@ -86,6 +86,11 @@ def _relevant(results: Sequence[FoundFact | FoundMessage]) -> list[float]:
         least = RELEVANT if isinstance(result, FoundFact) else 0 if gap <= CLOSE_GAP else RELEVANT * 2 / 3
         values.append(_worth(rank, gap) * (gap <= WIDEST_GAP and result.relevance >= least))
     return values
+
+
+def _as_taste(fact: FoundFact) -> float:
+    """An allergy bears on "Where should I eat?" far more than its words suggest."""
+    return 0.5 if fact.hit.why.get("taste") and fact.relevance >= RELEVANT / 3 else 0.0
 
 
 def _timely(results: Sequence[FoundFact | FoundMessage], query: Query) -> list[float]:

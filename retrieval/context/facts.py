@@ -1,7 +1,7 @@
 """Instructions, facts and events as lines of a context."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from ...kg.edge import Edge
 from ...kg.layer import Layer
@@ -117,9 +117,13 @@ def _notes(edge: Edge, layer: Layer, at: datetime, now: datetime, *, knows_end: 
     start = edge.valid_from and layout.date(edge.valid_from, edge.precision)
     is_over = edge.valid_to is not None and edge.valid_to <= at
     if edge.kind == "plan":
-        yield "a plan whose time has passed" if is_over else "a plan"
-        if edge.valid_to and not edge.closer:
-            yield f"by {edge.valid_to.date()}, {layout.distance(edge.valid_to, now)}"
+        if edge.closer and is_over:
+            yield "a plan that was dropped or carried out"
+        elif edge.valid_to and not edge.closer:
+            due = edge.valid_to - timedelta(seconds=1)  # the interval leaves out its end
+            yield f"a plan for no later than {due.date()}, {layout.distance(due, now)}"
+        else:
+            yield "a plan"
     elif is_over and edge.valid_to:
         yield f"no longer true: {f'from {start} ' if start else ''}until {edge.valid_to.date()}"
     else:

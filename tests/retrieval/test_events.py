@@ -19,7 +19,7 @@ TOLD = {
     "I attended Teo's wedding.": ("user", "attended", "Teo's wedding", on("2024-07-06")),
     "Ivo attended a wedding.": ("Ivo", "attended", "wedding", on("2025-05-03")),
     "I attended a concert.": ("user", "attended", "concert", on("2025-06-01")),
-    "I attended another concert.": ("user", "attended", "concert", on("2025-06-15")),
+    "I was at another concert.": ("user", "was_at", "concert", on("2025-06-15")),
     "I bought a wedding gift.": (
         "user",
         "bought",

@@ -147,6 +147,18 @@ def test_a_context_that_comes_back_in_a_message_is_not_quoted_again(memory):
     assert memory.context("kayak", user_id="ana").text.count("My kayak is yellow.") == 1
 
 
+def test_a_request_for_advice_brings_an_allergy(memory):
+    memory.add("I'm allergic to peanuts.", user_id="ana")
+    memory.add("I love Thai food.", user_id="ana")
+    assert "user allergic to peanuts" in memory.context("Where should I eat tonight?", user_id="ana").text
+
+
+def test_a_plan_is_dated_from_now(memory):
+    memory.add("I'm flying to Lisbon on 20 July.", user_id="ana", at="2025-05-03")
+    text = memory.context("flight to Lisbon", user_id="ana", now=NOW).text
+    assert "(a plan for no later than 2025-07-20, in 40 days)" in text
+
+
 def test_a_narrower_scope_is_labelled(memory):
     memory.remember("draft", "tone", "formal", scope="task", task_id="t", user_id="ana")
     assert "task scope] draft tone formal" in memory.context("draft tone", user_id="ana", task_id="t").text
