@@ -1,0 +1,133 @@
+// Each fact as a bar, in a row for its predicate, under its subject.
+
+import { axisTicks } from "./as-of.js";
+import { byId, count, empty, h, number, paged, percent, refill, shorten } from "./dom.js";
+import { drawn, paint, words } from "./facts.js";
+import { filtered, watchFiltered } from "./filters.js";
+import { rove } from "./keyboard.js";
+import { measure, pack } from "./lanes.js";
+import { scaleFor } from "./scale.js";
+import { moment, state, update } from "./state.js";
+
+const LANE = 26;
+const ROWS_A_PAGE = 40;
+const FACTS_A_PAGE = 100;
+/** Up to this many facts are all drawn. With more, a row gets `LANES` lanes and a button for the rest. */
+const FEW = 150;
+const LANES = 3;
+
+const section = byId("timeline");
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+let page = 0;
+let scale;
+
+const labelOf = (fact) => shorten(fact.object || words(fact.predicate), 80);
+const newestFirst = (facts) => facts.toReversed();
+
+/** The subjects with most facts come first, and within each the rows in which something was replaced. */
+function rowsOf(facts) {
+  const subjects = [...Map.groupBy(facts, (fact) => fact.subject)].sort((a, b) => b[1].length - a[1].length);
+  const rank = (row) => (row.facts.some((fact) => fact.superseded_by) ? 0 : row.facts[0].kind === "event" ? 2 : 1);
+  return subjects.flatMap(([subject, own]) =>
+    [...Map.groupBy(own, (fact) => fact.predicate)]
+      .map(([predicate, each]) => ({ subject, predicate, facts: each, total: own.length }))
+      .sort((a, b) => rank(a) - rank(b) || a.predicate.localeCompare(b.predicate)),
+  );
+}
+
+function bar({ fact, left, right, label, side, lane }) {
+  const vars = { left: `${left}px`, width: `${right - left}px`, top: `${lane * LANE}px`, label: `${label}px` };
+  return h(
+    `button.bar.${side}`,
+    {
+      ...drawn(fact),
+      vars,
+      "data-point": fact.kind === "event",
+      "data-earlier": fact.start < scale.start,
+      "data-later": fact.end > scale.end,
+      "data-replaced": Boolean(fact.superseded_by),
+    },
+    h("bdi", null, labelOf(fact)),
+  );
+}
+
+/** A line from the end of each closed fact to a successor that is not right beside it. */
+function successions(placed) {
+  const middle = (box) => box.lane * LANE + LANE / 2;
+  const lines = [...placed.values()].map((box) => {
+    const next = placed.get(box.fact.superseded_by);
+    if (!next || (next.lane === box.lane && next.left - box.right < 2)) return "";
+    return `M${box.right - 1} ${middle(box)}H${next.left + 3}V${middle(next)}`;
+  });
+  return h("svg", { "aria-hidden": "true" }, h("path", { d: lines.join("") }));
+}
+
+function drawRow({ subject, predicate, facts }, width, lanes) {
+  const order = newestFirst(facts).sort((a, b) => (b.id === state.fact) - (a.id === state.fact));
+  const boxes = (lanes < Infinity ? order.slice(0, FACTS_A_PAGE) : newestFirst(facts)).map((fact) =>
+    measure(fact, scale, width, ruler.measureText(labelOf(fact)).width + 2),
+  );
+  const { placed, height } = pack(boxes, lanes);
+  const bars = [...placed.values()].sort((a, b) => a.lane - b.lane || a.left - b.left).map(bar);
+  const hidden = facts.length - placed.size;
+  const expand = () => update({ row: { subject, predicate } });
+  return h(
+    "div.row",
+    null,
+    h(
+      "div.row-name",
+      null,
+      h("bdi", { title: predicate }, words(predicate)),
+      hidden > 0 && h("button.link", { onclick: expand }, `${number(hidden)} more`),
+    ),
+    h("div.track", { vars: { height: `${height * LANE}px` } }, successions(placed), bars),
+  );
+}
+
+function heading({ subject, total }) {
+  const inGraph = () => update({ view: "graph", centre: subject, row: null });
+  const name = h("button", { onclick: inGraph, title: "Show in the graph" }, h("bdi", null, subject));
+  return h("h2.subject", null, name, h("small", null, count(total, "fact")));
+}
+
+function turn(to) {
+  page = to;
+  draw();
+  section.parentElement.scrollTop = 0;
+}
+
+/** A page is some rows or, when one row is shown alone, some of its facts. */
+function pageOf(facts) {
+  if (!state.row) return paged(rowsOf(facts), ROWS_A_PAGE, page, "Rows", turn);
+  const [shown, pager] = paged(newestFirst(facts), FACTS_A_PAGE, page, "Facts", turn);
+  return [[{ ...state.row, facts: shown.toReversed(), total: facts.length }], pager];
+}
+
+function draw(isNewList = false) {
+  if (isNewList) page = section.parentElement.scrollTop = 0;
+  const facts = filtered();
+  if (!facts.length) {
+    const nothing = state.facts.length
+      ? empty("No fact matches", "Loosen the filters, or move the as-of date.")
+      : empty("No facts yet", "Facts appear here as messages are added. Search finds messages that gave none.");
+    return refill(section, nothing);
+  }
+  scale = scaleFor(state.facts, state.span);
+  ruler.font = `500 12px ${getComputedStyle(section).fontFamily}`;
+  const width = byId("ticks").clientWidth;
+  const [rows, pager] = pageOf(facts);
+  const lanes = state.row || facts.length <= FEW ? Infinity : LANES;
+  const grid = axisTicks(scale).map(({ time }) => h("i", { vars: { left: percent(scale.share(time)) } }));
+  const body = rows.map((row, n) => [row.subject !== rows[n - 1]?.subject && heading(row), drawRow(row, width, lanes)]);
+  refill(section, h("div.chart", null, h("div.grid", null, grid, h("b.cursor")), body), pager);
+  repaint();
+}
+
+function repaint() {
+  paint(section);
+  rove(section);
+  if (scale) section.querySelector(".cursor")?.style.setProperty("--left", percent(scale.share(moment())));
+}
+
+watchFiltered("timeline", ["span"], draw, repaint);
+new ResizeObserver(() => state.view === "timeline" && state.facts && draw()).observe(byId("ticks"));
