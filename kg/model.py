@@ -42,6 +42,8 @@ class Message:
     scope_id: str | None = None
     """The task or session that a message of that scope belongs to."""
     expires_at: datetime | None = None
+    data: str | None = None
+    """The caller's own JSON. It is handed back as given, and neither searched nor read for facts."""
 
     @property
     def speaker(self) -> str:

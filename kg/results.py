@@ -139,6 +139,8 @@ class StoredMessage(Result):
     session_id: str | None
     scope: Scope
     expires_at: datetime | None
+    data: Any = None
+    """The JSON value that was added with it."""
 
 
 class AddedDocuments(Result):

@@ -509,6 +509,13 @@ class Memory:
         return forgetting.forget_user(self._engine, Whose("user", user_id), keep_tombstones)
 
     @checked
+    def remove_messages(
+        self, ids: Sequence[Id], *, user_id: Id | None = None, agent_id: Id | None = None
+    ) -> Erased:
+        """Erase these messages and no more. Unlike `forget`, it leaves others' quotes and no tombstones."""
+        return forgetting.remove_messages(self._engine, Whose.of(user_id, agent_id), ids)
+
+    @checked
     def remove_document(self, document_id: str, *, user_id: Id | None = None) -> Erased:
         """Erase every version of a shared document, or of one of this user's."""
         return forgetting.remove_document(

@@ -1,6 +1,7 @@
 """Validation at the boundary: every public method is `checked` against its annotations."""
 
 import inspect
+import json
 import re
 import reprlib
 from collections.abc import Callable
@@ -161,3 +162,26 @@ def read_duration(value: object, name: str) -> timedelta | None:
             'seconds, or a number with a unit, such as "90m", "12h", "7d" or "2w".'
         )
     return timedelta(seconds=seconds)
+
+
+def as_json(value: object, name: str) -> str:
+    too_deep = InputError(f"{name} is nested more than {limits.STATE_DEPTH} levels deep. Flatten it.")
+    try:
+        text = json.dumps(value, allow_nan=False)
+    except RecursionError:
+        raise too_deep from None
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} cannot be written as JSON: {error}. Give dicts, lists and plain values."
+        ) from None
+    if len(text) > limits.STATE_CHARACTERS:
+        raise InputError(
+            f"{name} has {len(text):,} characters as JSON; the limit is {limits.STATE_CHARACTERS:,}."
+        )
+    level = [value]
+    for _ in range(limits.STATE_DEPTH + 1):
+        nested = (item for item in level if isinstance(item, dict | list | tuple))
+        level = [child for item in nested for child in (item.values() if isinstance(item, dict) else item)]
+    if level:
+        raise too_deep
+    return text

@@ -6,7 +6,7 @@ It works on entries, not on a branch's view of them, so it reaches every branch,
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -61,6 +61,7 @@ class Erasure:
                 self._claims[entry.body.message].update(entry.body.claims)
         self._dropped: defaultdict[int, set[Claim]] = defaultdict(set)
         self._hidden: defaultdict[int, set[int]] = defaultdict(set)
+        self._in_data: defaultdict[int, set[str]] = defaultdict(set)
         self._in_states = self._in_documents = Phrases([])
         self._document_ids: set[str] = set()
 
@@ -71,6 +72,8 @@ class Erasure:
         if offsets or dropped:
             self._hidden[position] |= offsets
             self._dropped[position] |= dropped
+        if (data := self.messages[position].data) and _hide_in_json(data, words.hide) != data:
+            self._in_data[position].update(words.phrases)
 
     def redact_claim(self, position: int, claim: Claim, words: Phrases) -> None:
         """Drop a claim, and hide its span but for what other claims need: "I like ███ and coffee"."""
@@ -129,7 +132,7 @@ class Erasure:
                 case Merge(name=name, into=into) if not {name_key(name), name_key(into)} <= names:
                     body = None
                 case Mark() as mark if self._in_states.phrases:
-                    state = json.dumps(_hide_in(json.loads(mark.state), self._in_states))
+                    state = _hide_in_json(mark.state, self._in_states.hide)
                     body = replace(mark, label=mark.label and self._in_states.hide(mark.label), state=state)
                 case Document() as document if self._in_documents.phrases:
                     changes.update(self._document(engine, entry, document))
@@ -143,13 +146,15 @@ class Erasure:
 
     def _redacted(self) -> dict[int, Message]:
         redacted = {}
-        for position in (self._hidden.keys() | self._dropped.keys()) - self.doomed:
+        for position in {*self._hidden, *self._dropped, *self._in_data} - self.doomed:
             message, hidden = self.messages[position], self._hidden.get(position, set())
-            if hidden or self._dropped.get(position):
+            if hidden or self._dropped.get(position) or position in self._in_data:
                 text = "".join(
                     REDACTED if i in hidden else character for i, character in enumerate(message.text)
                 )
-                redacted[position] = replace(message, text=text)
+                words = Phrases(self._in_data.get(position, ()))
+                data = message.data and _redacted_data(message.data, message.text, text, words)
+                redacted[position] = replace(message, text=text, data=data)
         return redacted
 
     def _readings(
@@ -229,9 +234,29 @@ def _phrases(claim: Claim) -> tuple[str, ...]:
     return claim.subject, claim.predicate, claim.object, claim.about, claim.value, claim.replaces
 
 
-def _hide_in(state: Any, words: Phrases) -> Any:
-    if isinstance(state, dict):
-        return {words.hide(key): _hide_in(value, words) for key, value in state.items()}
-    if isinstance(state, list):
-        return [_hide_in(item, words) for item in state]
-    return words.hide(state) if isinstance(state, str) else state
+def _redacted_data(data: str, before: str, after: str, words: Phrases) -> str:
+    """A message's data may copy its text. A line that it copies is redacted alike; of any other line, the
+    hidden words are hidden wherever the data has them."""
+    lines = {line[0]: after[line.start() : line.end()] for line in re.finditer(".+", before)}
+    changed = [line for line in sorted(lines, key=len, reverse=True) if lines[line] != line]
+    copied = [line for line in changed if json.dumps(line)[1:-1] in data]
+    for line in set(changed) - set(copied):
+        words |= Phrases(w[0] for w in re.finditer(r"\w+", line) if REDACTED in lines[line][slice(*w.span())])
+
+    def hide(text: str) -> str:
+        for line in copied:
+            text = text.replace(line, lines[line])
+        return words.hide(text)
+
+    return _hide_in_json(data, hide)
+
+
+def _hide_in_json(text: str, hide: Callable[[str], str]) -> str:
+    def walk(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {hide(key): walk(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [walk(inner) for inner in value]
+        return hide(value) if isinstance(value, str) else value
+
+    return json.dumps(walk(json.loads(text)))

@@ -163,6 +163,11 @@ def end_scope(engine: Engine, whose: Whose, scope: Scope, scope_id: str) -> Eras
     return _erase_where(engine, whose, lambda m: (m.scope, m.scope_id) == (scope, scope_id), dry_run=False)
 
 
+def remove_messages(engine: Engine, whose: Whose, ids: Iterable[str]) -> Erased:
+    doomed = set(ids)
+    return _erase_where(engine, whose, lambda m: m.id in doomed, dry_run=False)
+
+
 def prune(engine: Engine, whose: Whose, now: datetime, dry_run: bool) -> Erased:
     return _erase_where(engine, whose, lambda m: m.expires_at is not None and m.expires_at <= now, dry_run)
 

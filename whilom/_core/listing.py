@@ -1,8 +1,10 @@
 """Lists what is stored, as it is stored."""
 
+import json
 from collections.abc import Sequence
 from datetime import datetime
 
+from ..kg.model import Message
 from ..kg.results import StoredDocument, StoredMessage
 from ..kg.view import View
 from .engine import SHARED, Engine, Whose
@@ -23,7 +25,12 @@ def messages(
             ]
         found += [(m, layer.position(m.id)) for m in wanted if conversation in (None, m.session_id)]
     found.sort(key=lambda pair: (pair[0].at, pair[1]))
-    return [StoredMessage.model_validate(message, from_attributes=True) for message, _ in found]
+    return [_public(message) for message, _ in found]
+
+
+def _public(message: Message) -> StoredMessage:
+    stored = StoredMessage.model_validate(message, from_attributes=True)
+    return stored.model_copy(update={"data": json.loads(message.data)}) if message.data else stored
 
 
 def documents(engine: Engine, user_id: str | None) -> list[StoredDocument]:

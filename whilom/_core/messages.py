@@ -11,10 +11,10 @@ from ..importers.content import flatten, role_of
 from ..kg import limits
 from ..kg.errors import InputError
 from ..kg.model import Message, Scope, digest
-from .arguments import Id, Phrase, clean, validate
+from .arguments import Id, Phrase, as_json, clean, validate
 from .engine import Audience, Engine, Whose
 
-_FIELDS = ("role", "content", "name", "at", "id", "session_id")
+_FIELDS = ("role", "content", "name", "at", "id", "session_id", "data")
 _API_FIELDS = {"type", "status", "parts", "cache_control", "tool_call_id", "tool_calls"}
 _LOOK_ALIKES = {"timestamp", "time", "date", "when", "speaker", "user_id", "message_id", "scope", "ttl"}
 
@@ -59,7 +59,7 @@ def read_messages(
             )
         except InputError as error:
             raise InputError(f"messages[{index}]: {error}") if items is given else error from None
-        size += len(message.text)
+        size += len(message.text) + len(message.data or "")
         if size > limits.BATCH_CHARACTERS:
             raise InputError(
                 f"The messages hold over {limits.BATCH_CHARACTERS:,} characters. Add them in parts."
@@ -93,6 +93,7 @@ def _read(engine: Engine, item: object, template: Message) -> tuple[Message, dat
         text=clean(text),
         name=validate(Phrase | None, name or None, "name"),
         session_id=validate(Id | None, item.get("session_id"), "session_id") or template.session_id,
+        data=None if item.get("data") is None else as_json(item["data"], "data"),
     )
     return message, engine.time(item.get("at"), "at")
 

@@ -4,13 +4,13 @@ import json
 import secrets
 from dataclasses import replace
 
-from ..kg import limits
 from ..kg.branch import lineage
 from ..kg.edits import Edit, Merge
 from ..kg.entries import Entry, Fork, Mark, Rewrite, Rollback
 from ..kg.errors import InputError, NotFoundError
 from ..kg.results import AuditEntry, Checkpoint
 from ..kg.space import Space
+from .arguments import as_json
 from .engine import Engine, Whose
 
 
@@ -21,7 +21,7 @@ def whose_checkpoint(checkpoint: Checkpoint | str, user_id: str | None, agent_id
 
 
 def checkpoint(engine: Engine, whose: Whose, label: str | None, state: object) -> Checkpoint:
-    mark = Mark(id=secrets.token_hex(8), label=label, state=_as_json(state))
+    mark = Mark(id=secrets.token_hex(8), label=label, state=as_json(state, "state"))
     with engine.writing(whose) as (space, _):
         (entry,) = space.append([(mark, b"")], engine.branch_id(whose))
     return _public(entry, whose)
@@ -140,26 +140,3 @@ def _public(entry: Entry, whose: Whose) -> Checkpoint:
         user_id=whose.id if whose.kind == "user" else None,
         agent_id=whose.id if whose.kind == "agent" else None,
     )
-
-
-def _as_json(state: object) -> str:
-    too_deep = InputError(f"state is nested more than {limits.STATE_DEPTH} levels deep. Flatten it.")
-    try:
-        text = json.dumps(state, allow_nan=False)
-    except RecursionError:
-        raise too_deep from None
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"state cannot be written as JSON: {error}. Give dicts, lists and plain values."
-        ) from None
-    if len(text) > limits.STATE_CHARACTERS:
-        raise InputError(
-            f"state has {len(text):,} characters as JSON; the limit is {limits.STATE_CHARACTERS:,}."
-        )
-    level = [state]
-    for _ in range(limits.STATE_DEPTH + 1):
-        nested = (item for item in level if isinstance(item, dict | list | tuple))
-        level = [child for item in nested for child in (item.values() if isinstance(item, dict) else item)]
-    if level:
-        raise too_deep
-    return text

@@ -157,7 +157,7 @@ def _unseen(space: Space, branch: Branch, messages: Sequence[Message]) -> list[M
 
 
 def _content(message: Message) -> tuple[object, ...]:
-    return message.role, message.name, message.text, message.scope, message.scope_id
+    return message.role, message.name, message.text, message.scope, message.scope_id, message.data
 
 
 def _turns_to_read(branch: Branch, fresh: Sequence[Message]) -> list[Turn]:
