@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .async_memory import AsyncMemory
     from .importers import ImportReport
     from .kg.errors import (
         ConflictError,
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AddResult",
     "AddedDocuments",
+    "AsyncMemory",
     "AuditEntry",
     "Change",
     "CheckReport",
@@ -86,7 +88,7 @@ __all__ = [
     "WhilomError",
 ]
 
-_HOMES = (".kg.errors", ".kg.results", ".kg.ontology", ".retrieval.embedder", ".memory")
+_HOMES = (".kg.errors", ".kg.results", ".kg.ontology", ".retrieval.embedder", ".memory", ".async_memory")
 
 
 def __getattr__(name: str) -> object:
