@@ -186,9 +186,9 @@ class Erasure:
             if turn in derived:
                 yield entry, derived[turn].reading(reading.message, reading.previous)
             else:
-                claims = tuple(
-                    claim for claim in reading.claims if claim not in self._dropped[reading.message]
-                )
+                # A claim's context is the other words of its clause, which the erased ones may be among.
+                dropped = self._dropped[reading.message]
+                claims = tuple(replace(claim, context="") for claim in reading.claims if claim not in dropped)
                 yield entry, (replace(reading, claims=claims), engine.retriever.encode([turn], [claims])[0])
 
     def _names_left(self, readings: Changes) -> set[str]:
@@ -231,7 +231,8 @@ class Erasure:
 
 
 def _phrases(claim: Claim) -> tuple[str, ...]:
-    return claim.subject, claim.predicate, claim.object, claim.about, claim.value, claim.replaces
+    slot = claim.about, claim.topic, claim.activity, claim.object_type, claim.subject_type
+    return claim.subject, claim.predicate, claim.object, claim.value, claim.replaces, *slot
 
 
 def _redacted_data(data: str, before: str, after: str, words: Phrases) -> str:
