@@ -48,7 +48,7 @@ class AsyncMemory:
     """`Memory` for asyncio, with the same arguments, results and errors.
 
     The store is opened by `async with` or by the first call. Cancelling a call stops the waiting and not
-    the work, so a write that has begun is still stored whole.
+    the work, and a write is stored whole or not at all.
     """
 
     @_taking_arguments_of(Memory)

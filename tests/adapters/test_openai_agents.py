@@ -149,3 +149,10 @@ def test_a_batch_with_a_bad_item_stores_nothing(memory, item):
     with pytest.raises(InputError):
         asyncio.run(session_of(memory).add_items([GREETING, item]))
     assert memory.users() == []
+
+
+def test_items_keep_their_order_after_a_clock_that_ran_ahead(memory):
+    early = {"role": "system", "content": "", "data": [1, ITEMS[0]], "at": "2999-01-01"}
+    memory.add(early, user_id="ana", session_id="monday")
+    asyncio.run(session_of(memory).add_items(ITEMS[1:]))
+    assert asyncio.run(session_of(memory).get_items()) == ITEMS

@@ -1,10 +1,13 @@
 """What every adapter is given: a memory, and whose it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from .._core.arguments import Id, validate
 from ..async_memory import AsyncMemory
 from ..kg.errors import InputError
+from ..kg.results import StoredMessage
 from ..memory import Memory
 
 AnyMemory = Memory | AsyncMemory
@@ -29,3 +32,9 @@ def checked_id(value: str, name: str) -> str:
     """Refuse a bad id when the adapter is made, where the programmer sees it, and not in a model's call."""
     validate(Id, value, name)
     return value
+
+
+def time_after(messages: Sequence[StoredMessage]) -> datetime | None:
+    """When to date the next message: None for now, unless another writer's clock ran ahead of this one."""
+    is_behind = messages and messages[-1].at >= datetime.now(UTC)
+    return messages[-1].at + timedelta(microseconds=1) if is_behind else None

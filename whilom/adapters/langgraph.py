@@ -10,7 +10,7 @@ from ..kg import limits
 from ..kg.errors import InputError, import_extra
 from ..kg.model import digest
 from ..kg.results import StoredMessage
-from ._binding import AnyMemory, Binding, checked_id
+from ._binding import AnyMemory, Binding, checked_id, time_after
 from ._filters import check_filter, fits, starts_like
 
 try:
@@ -36,7 +36,7 @@ __all__ = ["WhilomStore"]
 Namespace = tuple[str, ...]
 
 # Each item is a conversation of its own, named by a digest. Its latest message is its value, with the data
-# [namespace, key, when it was created, value]. All of this is stored.
+# [namespace, key, when it was created if earlier, value]. All of this is part of the store format.
 _PREFIX = "langgraph:"
 _VERSIONS = 50
 _TERSE = 3
@@ -157,7 +157,7 @@ class WhilomStore(BaseStore):
             raise InputError(f"ttl={op.ttl!r} is refused: this store's items do not expire. Leave it out.")
         if not isinstance(op.value, Mapping):
             raise InputError(f"The value {op.value!r:.80} is not a dict. Wrap it in one.")
-        value, now = dict(op.value), datetime.now(UTC)
+        value = dict(op.value)
         if op.index is None:
             texts = list(_texts(value))
         else:
@@ -165,9 +165,10 @@ class WhilomStore(BaseStore):
         text = "\n".join(texts)[: limits.MESSAGE_CHARACTERS]
         # The user's id is left out, or forgetting their name would move every item to another namespace.
         labels = [None if label == user_id else label for label in op.namespace]
-        created = versions[0].data[2] if versions else now.timestamp()
+        created = (versions[0].data[2] or versions[0].at.timestamp()) if versions else None
         data = [labels, op.key, created, value]
-        return {"role": self._role if text else "system", "content": text, "at": now, "data": data}
+        role = self._role if text else "system"
+        return {"role": role, "content": text, "at": time_after(versions), "data": data}
 
     def _versions(self, user_id: str, conversation: str) -> list[StoredMessage]:
         return self._binding.memory.messages(user_id=user_id, conversation=conversation)
@@ -200,7 +201,7 @@ def _fields(message: StoredMessage, user_id: str) -> dict[str, Any]:
         "namespace": tuple(label or user_id for label in labels),
         "key": key,
         "value": value,
-        "created_at": datetime.fromtimestamp(created, UTC),
+        "created_at": datetime.fromtimestamp(created, UTC) if created else message.at.astimezone(UTC),
         "updated_at": message.at.astimezone(UTC),
     }
 

@@ -9,7 +9,7 @@ from ..kg import limits
 from ..kg.errors import InputError, import_extra
 from ..kg.model import REDACTED
 from ..kg.results import StoredMessage
-from ._binding import AnyMemory, Binding, checked_id
+from ._binding import AnyMemory, Binding, checked_id, time_after
 from ._catalogue import BUDGET, Tool
 from .tools import MemoryTools
 
@@ -88,7 +88,8 @@ class WhilomSession(SessionABC):
         return context.text
 
     def _add(self, messages: list[dict[str, Any]]) -> None:
-        self._binding.memory.add(messages, user_id=self._user_id, session_id=self.session_id)
+        at = time_after(self._stored())
+        self._binding.memory.add(messages, at=at, user_id=self._user_id, session_id=self.session_id)
 
     def _stored(self) -> list[StoredMessage]:
         """The conversation may also hold messages that were added in another way. They are not items."""
