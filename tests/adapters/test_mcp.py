@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -108,11 +109,14 @@ def test_the_listed_tools_are_the_shared_ones_with_their_effects(tools):
     assert [t.name for t in listed if t.annotations.destructive_hint] == ["forget"]
 
 
-def test_a_read_only_server_offers_and_runs_no_write(tmp_path):
+def test_a_read_only_server_offers_no_write_but_sees_those_of_others(memory, tmp_path):
     async def main():
         async with mcp.Client(over_stdio(tmp_path, "--read-only")) as client:
             assert "forget" not in [tool.name for tool in (await client.list_tools()).tools]
             assert (await client.call_tool("remember", {"text": "I keep bees."})).is_error
+            assert "Porto" not in await text_of(client, "history")
+            memory.remember("user", "lives_in", "Porto", user_id="ana")
+            assert "Porto" in await text_of(client, "history")
 
     asyncio.run(main())
 
@@ -148,6 +152,16 @@ def test_stdout_carries_only_protocol_even_if_a_library_prints(tmp_path):
         rest, errors = process.communicate(timeout=60)
     assert [answer["id"] for answer in answers if "result" in answer] == [1, 2]
     assert (rest, errors.count("noise"), process.returncode) == ("", 2, 0)
+
+
+def test_ctrl_c_stops_it_while_stdin_is_open(tmp_path):
+    with subprocess.Popen(
+        command(tmp_path), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        print(json.dumps(HELLO), file=process.stdin, flush=True)
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
 
 
 def test_http_checks_the_token_the_host_and_the_origin(tmp_path):

@@ -1,6 +1,8 @@
 """The command that serves one user's memory to MCP clients."""
 
 import os
+import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -65,4 +67,8 @@ def mcp(
         if http:
             serve_http(mcp_server(tools), policy, PORT if port is None else port)
         else:
+            # The SDK's thread that reads stdin cannot be interrupted, and every write is already durable.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            if sys.stdin.isatty():
+                print("Waiting for an MCP client on standard input (Ctrl+C stops it)", file=sys.stderr)
             asyncio.run(serve_stdio(mcp_server(tools)))
