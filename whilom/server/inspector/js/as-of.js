@@ -19,7 +19,9 @@ export const axisTicks = (shown) =>
 /** Move to the next (1) or previous (-1) day on which a fact opened or closed. */
 export function step(direction) {
   const today = dayNumber(moment());
-  const days = changeTimes(state.facts ?? []).map(dayNumber).sort((a, b) => direction * (a - b));
+  const days = changeTimes(state.facts ?? [])
+    .map(dayNumber)
+    .sort((a, b) => direction * (a - b));
   const next = days.find((number) => direction * (number - today) > 0);
   if (next !== undefined) goTo(next);
 }
@@ -31,10 +33,15 @@ function drawAxis() {
     if (scale.start <= time && time < scale.end) counts[Math.floor(scale.share(time) * COLUMNS)]++;
   }
   const most = Math.max(1, ...counts);
-  fill(byId("activity"), counts.map((each) => h("i", { vars: { height: percent(Math.sqrt(each / most)) } })));
+  fill(
+    byId("activity"),
+    counts.map((each) => h("i", { vars: { height: percent(Math.sqrt(each / most)) } })),
+  );
   fill(
     byId("ticks"),
-    axisTicks(scale).map(({ time, label }) => h("span", { vars: { left: percent(scale.share(time)) } }, label)),
+    axisTicks(scale).map(({ time, label }) =>
+      h("span", { vars: { left: percent(scale.share(time)) } }, label),
+    ),
   );
   Object.assign(slider, { min: dayNumber(scale.start) - 1, max: dayNumber(scale.end) - 1 });
   showMoment();
@@ -50,7 +57,10 @@ function showMoment() {
 }
 
 slider.addEventListener("input", () => goTo(slider.valueAsNumber));
-date.addEventListener("input", () => date.value && date.validity.valid && goTo(dayNumber(date.valueAsNumber)));
+date.addEventListener(
+  "input",
+  () => date.value && date.validity.valid && goTo(dayNumber(date.valueAsNumber)),
+);
 date.addEventListener("blur", showMoment);
 byId("now").addEventListener("click", () => update({ asOf: null }));
 new ResizeObserver(drawAxis).observe(slider);

@@ -38,8 +38,26 @@ function draw(rows, page = 0) {
     "table",
     null,
     h("caption", null, count(rows.length, "row")),
-    h("thead", null, h("tr", null, columns.map((name) => h("th", { scope: "col" }, name)))),
-    h("tbody", null, shown.map((row) => h("tr", null, columns.map((name) => cell(row[name], factIds))))),
+    h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        columns.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      null,
+      shown.map((row) =>
+        h(
+          "tr",
+          null,
+          columns.map((name) => cell(row[name], factIds)),
+        ),
+      ),
+    ),
   );
   refill(results, h("div.table", null, table), pager);
 }
@@ -58,7 +76,11 @@ const schema = () =>
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   fill(results, h("p.muted", null, "Running…"));
-  run(() => callForUser("cypher", { query: statement.value }), draw, (error) => fill(results, problem(error), schema()));
+  run(
+    () => callForUser("cypher", { query: statement.value }),
+    draw,
+    (error) => fill(results, problem(error), schema()),
+  );
 });
 statement.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();

@@ -15,7 +15,8 @@ const panel = byId("details");
 const run = newestOnly();
 let showStatus = () => {};
 
-const top = (...tags) => h("div.top", null, tags, h("button.quiet", { onclick: () => select(null) }, "Close"));
+const top = (...tags) =>
+  h("div.top", null, tags, h("button.quiet", { onclick: () => select(null) }, "Close"));
 const action = (selector, label, onclick) => h(selector, { onclick }, label);
 
 function statusTag(fact, isRetracted) {
@@ -36,7 +37,8 @@ function actions(fact, { retracted, successor }) {
     "div.actions",
     null,
     !retracted && action("button", "Correct", () => edits.correct(fact)),
-    (retracted || isClosed) && action("button", "Restore", () => edits.restore(fact, !retracted && successor)),
+    (retracted || isClosed) &&
+      action("button", "Restore", () => edits.restore(fact, !retracted && successor)),
     !retracted && action("button", "Retract", () => edits.retract(fact)),
     action("button.danger", "Forget", () => edits.forgetFact(fact)),
   );
@@ -51,7 +53,11 @@ function record(fact, explanation) {
     ["Confidence", fact.confidence.toFixed(2)],
     ["Id", h("code", null, fact.id)],
   ];
-  return h("dl", null, entries.filter(Boolean).map(([name, value]) => [h("dt", null, name), h("dd", null, value)]));
+  return h(
+    "dl",
+    null,
+    entries.filter(Boolean).map(([name, value]) => [h("dt", null, name), h("dd", null, value)]),
+  );
 }
 
 async function factPanel(id) {
@@ -72,7 +78,10 @@ async function factPanel(id) {
     part("Came from", evidence.map(quoted), skipped > 0 && h("p.muted", null, `and ${number(skipped)} more`)),
     part("Closed by", closedBy && quoted(closedBy)),
     part("Replaced by", successor && factLink(successor)),
-    part("Replaces", replaced.map((other) => factLink(other))),
+    part(
+      "Replaces",
+      replaced.map((other) => factLink(other)),
+    ),
     part("Record", record(fact, explanation)),
   ];
 }
@@ -84,7 +93,11 @@ async function messagePanel(id) {
   return () => [
     top(h("span.tag", null, "message")),
     wholeMessage(message),
-    h("div.actions", null, action("button.danger", "Forget", () => edits.forgetMessage(message))),
+    h(
+      "div.actions",
+      null,
+      action("button.danger", "Forget", () => edits.forgetMessage(message)),
+    ),
     part("Facts from it", facts.length ? facts.map((fact) => factLink(fact)) : h("p.muted", null, "None.")),
   ];
 }
@@ -102,5 +115,11 @@ function load() {
   return state.message ? messagePanel(state.message) : overview;
 }
 
-watch(["fact", "message", "facts"], () => run(load, (draw) => show(draw()), (error) => show([top(), problem(error)])));
+watch(["fact", "message", "facts"], () =>
+  run(
+    load,
+    (draw) => show(draw()),
+    (error) => show([top(), problem(error)]),
+  ),
+);
 watch(["asOf"], () => showStatus());

@@ -15,7 +15,11 @@ export function toast(text) {
 export function ask({ title, text, field, verb, isDangerous, act }) {
   const input = field && h("input", { required: true, autocomplete: "off", ...field.attributes });
   const errors = h("div");
-  const confirm = h(isDangerous ? "button.primary.danger" : "button.primary", { autofocus: !field && !isDangerous }, verb);
+  const confirm = h(
+    isDangerous ? "button.primary.danger" : "button.primary",
+    { autofocus: !field && !isDangerous },
+    verb,
+  );
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
 
   async function submit(event) {

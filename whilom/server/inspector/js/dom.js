@@ -45,7 +45,13 @@ export function paged(items, size, wanted, noun, turn) {
   const button = (label, to) =>
     h("button", { disabled: to < 0 || to > last, "data-key": label, onclick: () => turn(to) }, label);
   const range = `${number(page * size + 1)}–${number(page * size + shown.length)} of ${number(items.length)}`;
-  const pager = h("div.pager", null, button("Previous", page - 1), `${noun} ${range}`, button("Next", page + 1));
+  const pager = h(
+    "div.pager",
+    null,
+    button("Previous", page - 1),
+    `${noun} ${range}`,
+    button("Next", page + 1),
+  );
   return [shown, last > 0 && pager];
 }
 

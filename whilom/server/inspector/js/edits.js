@@ -31,34 +31,71 @@ export function correct(fact) {
     field: { label: `${fact.subject} ${words(fact.predicate)}`, attributes: { value: fact.object } },
     verb: "Correct",
   };
-  edit(question, "correct", (object) => ({ fact_id: fact.id, object }), (now) => ["Corrected.", { fact: now.id }]);
+  edit(
+    question,
+    "correct",
+    (object) => ({ fact_id: fact.id, object }),
+    (now) => ["Corrected.", { fact: now.id }],
+  );
 }
 
 export function retract(fact) {
   const text = `${quoted(sentence(fact))} was never true. What it closed reopens, and you can restore it.`;
   const outcome = () => ["Retracted.", { retracted: [...without(fact), fact] }];
-  edit({ title: "Retract this fact", text, verb: "Retract" }, "retract", () => ({ fact_id: fact.id }), outcome);
+  edit(
+    { title: "Retract this fact", text, verb: "Retract" },
+    "retract",
+    () => ({ fact_id: fact.id }),
+    outcome,
+  );
 }
 
 export function restore(fact, successor) {
   const loss = successor ? ` If both cannot hold, ${quoted(sentence(successor))} is retracted.` : "";
-  const question = { title: "Restore this fact", text: `${quoted(sentence(fact))} comes back.${loss}`, verb: "Restore" };
-  edit(question, "restore", () => ({ fact_id: fact.id }), async (now, user) => {
-    const next = successor && (await call("explain", { fact_id: successor.id, user_id: user }));
-    return ["Restored.", { fact: now.id, retracted: [...without(fact), ...(next?.retracted ? [successor] : [])] }];
-  });
+  const question = {
+    title: "Restore this fact",
+    text: `${quoted(sentence(fact))} comes back.${loss}`,
+    verb: "Restore",
+  };
+  edit(
+    question,
+    "restore",
+    () => ({ fact_id: fact.id }),
+    async (now, user) => {
+      const next = successor && (await call("explain", { fact_id: successor.id, user_id: user }));
+      return [
+        "Restored.",
+        { fact: now.id, retracted: [...without(fact), ...(next?.retracted ? [successor] : [])] },
+      ];
+    },
+  );
 }
 
 function forget(noun, text, target) {
-  const question = { title: `Forget this ${noun}`, text: `${text} ${FOR_GOOD}`, verb: "Forget", isDangerous: true };
-  edit(question, "forget", () => target, ({ message_ids: erased, redacted }) => [
-    `Forgotten: ${count(erased.length, "message")} erased, ${redacted.length} redacted.`,
-    { fact: null, message: null, centre: null, row: null, retracted: [] },
-  ]);
+  const question = {
+    title: `Forget this ${noun}`,
+    text: `${text} ${FOR_GOOD}`,
+    verb: "Forget",
+    isDangerous: true,
+  };
+  edit(
+    question,
+    "forget",
+    () => target,
+    ({ message_ids: erased, redacted }) => [
+      `Forgotten: ${count(erased.length, "message")} erased, ${redacted.length} redacted.`,
+      { fact: null, message: null, centre: null, row: null, retracted: [] },
+    ],
+  );
 }
 
 export const forgetFact = (fact) =>
-  forget("fact", `${quoted(sentence(fact))} is erased, with the words that it came from.`, { fact_id: fact.id });
+  forget("fact", `${quoted(sentence(fact))} is erased, with the words that it came from.`, {
+    fact_id: fact.id,
+  });
 export const forgetMessage = (message) =>
-  forget("message", `${quoted(message.text)} is erased, with the facts that rest on it.`, { message_id: message.id });
-export const forgetEntity = (entity) => forget("entity", `Every mention of ${quoted(entity)} is erased.`, { entity });
+  forget("message", `${quoted(message.text)} is erased, with the facts that rest on it.`, {
+    message_id: message.id,
+  });
+export const forgetEntity = (entity) =>
+  forget("entity", `Every mention of ${quoted(entity)} is erased.`, { entity });

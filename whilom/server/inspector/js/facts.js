@@ -40,13 +40,20 @@ export function period(fact) {
 }
 
 export const statement = (fact) => [
-  h("bdi", null, fact.subject), " ",
-  h("bdi.predicate", null, words(fact.predicate)), " ",
+  h("bdi", null, fact.subject),
+  " ",
+  h("bdi.predicate", null, words(fact.predicate)),
+  " ",
   h("bdi.object", null, fact.object),
 ];
 
 export const factLink = (fact, note = period(fact)) =>
-  h("button.fact-link", { onclick: () => select(fact.id) }, h("span", null, statement(fact)), h("small", null, note));
+  h(
+    "button.fact-link",
+    { onclick: () => select(fact.id) },
+    h("span", null, statement(fact)),
+    h("small", null, note),
+  );
 
 /** The attributes of a button that stands for a fact in a drawing. `paint` keeps them current. */
 export const drawn = (fact) => ({

@@ -2,17 +2,20 @@
 
 import { byId, count, number } from "./dom.js";
 import { statusOf, words } from "./facts.js";
+import { scaleFor } from "./scale.js";
 import { moment, state, update, watch } from "./state.js";
 
-const FILTERS = ["text", "status", "kind", "row"];
-export const UNFILTERED = { text: "", status: "", kind: "", row: null };
+const FILTERS = ["text", "status", "kind", "span", "row"];
+export const UNFILTERED = { text: "", status: "", kind: "", span: "fit", row: null };
 
 export function filtered() {
-  const { text, status, kind, row } = state;
+  const { text, status, kind, span, row } = state;
+  const from = Number(span) ? scaleFor(state.facts ?? [], span).start : -Infinity;
   const terms = text.toLowerCase().split(/\s+/);
   const time = moment();
   return (state.facts ?? []).filter(
     (fact) =>
+      (fact.kind === "event" ? fact.start : fact.end) >= from &&
       (!kind || fact.kind === kind) &&
       (!status || statusOf(fact, time) === status) &&
       (!row || (fact.subject === row.subject && fact.predicate === row.predicate)) &&
@@ -21,8 +24,8 @@ export function filtered() {
 }
 
 /** Calls `draw(isNewList)` when `view` must be drawn again, and `repaint` when only its colours change. */
-export function watchFiltered(view, keys, draw, repaint) {
-  watch(["view", "facts", "asOf", "fact", ...FILTERS, ...keys], (changed) => {
+export function watchFiltered(view, draw, repaint) {
+  watch(["view", "facts", "asOf", "fact", "centre", ...FILTERS], (changed) => {
     if (state.view !== view || !state.facts) return;
     const isSameDrawing = changed.every((key) => key === "fact" || (key === "asOf" && !state.status));
     if (isSameDrawing) repaint(changed);
@@ -47,4 +50,4 @@ for (const [key, control] of Object.entries(controls)) {
   control.addEventListener("input", () => update({ [key]: control.value }));
 }
 byId("row").addEventListener("click", () => update({ row: null }));
-watch(["facts", "asOf", "span", ...FILTERS], show);
+watch(["facts", "asOf", ...FILTERS], show);

@@ -1,5 +1,5 @@
 // The graph around one entity, two hops out. It is drawn as a tree, which stays legible at any size:
-// an entity that is reached in two ways appears twice.
+// an entity that two neighbours lead to appears after each.
 
 import { byId, empty, fill, h, number, paged, refill } from "./dom.js";
 import { forgetEntity } from "./edits.js";
@@ -9,7 +9,8 @@ import { rove } from "./keyboard.js";
 import { state, update } from "./state.js";
 
 const LINE = 36;
-const EDGES_A_PAGE = 30;
+const NEIGHBOURS_A_PAGE = 30;
+const PARALLEL_EDGES = 4;
 const SECOND_HOPS = 3;
 const SUGGESTIONS = 200;
 
@@ -18,27 +19,50 @@ let page = 0;
 let edges = new Map();
 let centre;
 
-const degree = (name) => edges.get(name)?.length ?? 0;
 const farEnd = (fact, name) => (fact.subject === name ? fact.object : fact.subject);
 const lines = (branches) => branches.reduce((sum, branch) => sum + branch.lines, 0);
 
 /** The facts that touch each entity, with the busiest entity first. */
 function edgesByEntity(facts) {
-  const ends = facts.flatMap((fact) => [...new Set([fact.subject, fact.object])].map((name) => ({ name, fact })));
-  const groups = [...Map.groupBy(ends.filter(({ name }) => name), ({ name }) => name)];
+  const ends = facts.flatMap((fact) =>
+    [...new Set([fact.subject, fact.object])].map((name) => ({ name, fact })),
+  );
+  const groups = [
+    ...Map.groupBy(
+      ends.filter(({ name }) => name),
+      ({ name }) => name,
+    ),
+  ];
   groups.sort((a, b) => b[1].length - a[1].length);
   return new Map(groups.map(([name, own]) => [name, own.map(({ fact }) => fact)]));
 }
 
-function branchOf(fact, from, mayGrow) {
-  const name = farEnd(fact, from);
-  const onward = (edges.get(name) ?? []).filter((other) => farEnd(other, name) !== from);
-  const twigs = mayGrow ? onward.slice(-SECOND_HOPS).map((other) => branchOf(other, name, false)) : [];
-  return { fact, name, twigs, more: onward.length - twigs.length, lines: Math.max(1, twigs.length) };
+/** Each neighbour of an entity but `except`, with the facts that join the two. */
+function neighbours(name, except) {
+  // A fact with no object, such as "user not drives", leads nowhere and stands alone.
+  const groups = Map.groupBy(edges.get(name) ?? [], (fact) => farEnd(fact, name) || fact);
+  return [...groups.values()]
+    .map((facts) => ({ name: farEnd(facts[0], name), facts }))
+    .filter((neighbour) => neighbour.name !== except);
+}
+
+function branchOf({ name, facts: all }, from) {
+  const facts = all.slice(-PARALLEL_EDGES);
+  const onward = name === from ? [] : neighbours(name, from);
+  const twigs = from === centre ? onward.slice(-SECOND_HOPS).map((each) => branchOf(each, name)) : [];
+  const more = onward.length - twigs.length;
+  return {
+    name,
+    facts,
+    earlier: all.length - facts.length,
+    twigs,
+    more,
+    lines: Math.max(facts.length, lines(twigs)),
+  };
 }
 
 function node(name, more) {
-  if (!name) return h("span.no-node");
+  if (!name) return null;
   const title = `${name}\nPut it in the centre`;
   return h(
     "button.node",
@@ -48,20 +72,56 @@ function node(name, more) {
   );
 }
 
-/** Curves from a node to each of its branches, and the branches. CSS mirrors the left side. */
-function fan(branches) {
-  const height = lines(branches) * LINE;
-  const curves = branches.map((branch, n) => {
-    const y = (lines(branches.slice(0, n)) + branch.lines / 2) * LINE;
-    return `M0 ${height / 2}C60 ${height / 2} 30 ${y} 100 ${y}`;
-  });
-  const drawing = { viewBox: `0 0 100 ${height}`, preserveAspectRatio: "none", height, "aria-hidden": "true" };
-  return h("div.fan", null, h("svg", drawing, h("path", { d: curves.join("") })), h("div", null, branches.map(limb)));
+/** A drawing of curves, each from one height on its near side to another on its far side. */
+function curves(selector, height, ends) {
+  const d = ends.map(([near, far]) => `M0 ${near}C60 ${near} 35 ${far} 100 ${far}`).join("");
+  const frame = { viewBox: `0 0 100 ${height}`, preserveAspectRatio: "none", height, "aria-hidden": "true" };
+  return h(selector, frame, h("path", { d }));
 }
 
-function limb({ fact, name, twigs, more, lines: own }) {
-  const edge = h("button.edge", { ...drawn(fact), "data-inward": fact.object !== name }, h("bdi", null, words(fact.predicate)));
-  return h("div.limb", { vars: { height: `${own * LINE}px` } }, edge, node(name, more), twigs.length > 0 && fan(twigs));
+/** The heights of a branch's edges, around its middle. */
+const strands = ({ facts }, middle) => facts.map((_, n) => middle + (n - (facts.length - 1) / 2) * LINE);
+
+/** The branches of a node, and the curves to them. CSS mirrors the left side. */
+function fan(branches) {
+  const height = lines(branches) * LINE;
+  const heights = branches.flatMap((branch, n) =>
+    strands(branch, (lines(branches.slice(0, n)) + branch.lines / 2) * LINE),
+  );
+  return h(
+    "div.fan",
+    null,
+    curves(
+      "svg.spread",
+      height,
+      heights.map((y) => [height / 2, y]),
+    ),
+    h("div", null, branches.map(limb)),
+  );
+}
+
+function limb(branch) {
+  const { name, facts, earlier, twigs, more } = branch;
+  const height = branch.lines * LINE;
+  const edge = (fact) =>
+    h(
+      "button.edge",
+      { ...drawn(fact), "data-inward": fact.object !== name },
+      h("bdi", null, words(fact.predicate)),
+    );
+  return h(
+    "div.limb",
+    { vars: { height: `${height}px` } },
+    h("div.edges", null, facts.map(edge)),
+    facts.length > 1 &&
+      curves(
+        "svg.gather",
+        height,
+        strands(branch, height / 2).map((y) => [y, height / 2]),
+      ),
+    node(name, more + earlier),
+    twigs.length > 0 && fan(twigs),
+  );
 }
 
 /** Branches that go on need the width of the right side. The others even the two sides out. */
@@ -84,11 +144,17 @@ function draw(isNewList = false) {
   byId("centre").value = centre ?? "";
   byId("forget-entity").hidden = !centre || centre === "user";
   if (!centre) return refill(container, empty("No entities to draw", "No fact matches the filters."));
-  const leadsOn = (fact) => degree(farEnd(fact, centre)) > 1;
-  const own = edges.get(centre).toSorted((a, b) => leadsOn(b) - leadsOn(a) || a.predicate.localeCompare(b.predicate));
-  const [shown, pager] = paged(own, EDGES_A_PAGE, page, "Facts", turn);
-  const [left, right] = sides(shown.map((fact) => branchOf(fact, centre, farEnd(fact, centre) !== centre)));
-  const tree = [h("div.left", null, left.length > 0 && fan(left)), node(centre), h("div.right", null, fan(right))];
+  const leadsOn = ({ name }) => Boolean(edges.get(name)?.some((fact) => farEnd(fact, name) !== centre));
+  const around = neighbours(centre).sort(
+    (a, b) => leadsOn(b) - leadsOn(a) || a.facts[0].predicate.localeCompare(b.facts[0].predicate),
+  );
+  const [shown, pager] = paged(around, NEIGHBOURS_A_PAGE, page, "Neighbours", turn);
+  const [left, right] = sides(shown.map((neighbour) => branchOf(neighbour, centre)));
+  const tree = [
+    h("div.left", null, left.length > 0 && fan(left)),
+    node(centre),
+    h("div.right", null, fan(right)),
+  ];
   refill(container, h("div.tree", null, tree), pager);
   repaint();
 }
@@ -101,11 +167,14 @@ function repaint() {
 function suggest() {
   const typed = byId("centre").value.toLowerCase();
   const names = [...edges.keys()].filter((name) => name.toLowerCase().includes(typed));
-  fill(byId("entities"), names.slice(0, SUGGESTIONS).map((value) => h("option", { value })));
+  fill(
+    byId("entities"),
+    names.slice(0, SUGGESTIONS).map((value) => h("option", { value })),
+  );
   return names.find((name) => name.toLowerCase() === typed) ?? names[0];
 }
 
 byId("centre").addEventListener("input", suggest);
 byId("centre").addEventListener("change", () => update({ centre: suggest() ?? centre }));
 byId("forget-entity").addEventListener("click", () => forgetEntity(centre));
-watchFiltered("graph", ["centre"], draw, repaint);
+watchFiltered("graph", draw, repaint);

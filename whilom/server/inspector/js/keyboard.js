@@ -29,7 +29,9 @@ function nearest(from, buttons, [dx, dy]) {
   const ahead = buttons.flatMap((button) => {
     const [left, middle] = place(button);
     const isAhead = dx * (left - x) > 0 || dy * (middle - y) > 4;
-    return isAhead ? { button, distance: Math.round(Math.abs(middle - y) / 8) * 10_000 + Math.abs(left - x) } : [];
+    return isAhead
+      ? { button, distance: Math.round(Math.abs(middle - y) / 8) * 10_000 + Math.abs(left - x) }
+      : [];
   });
   return ahead.sort((a, b) => a.distance - b.distance)[0]?.button;
 }

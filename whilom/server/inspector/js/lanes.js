@@ -15,7 +15,8 @@ export function measure(fact, scale, width, textWidth) {
   const label = Math.min(textWidth, LONGEST_LABEL, width / 2) + 2 * PADDING;
   const box = { fact, left, right, label, from: left, to: right };
   if (label <= right - left) return { ...box, side: "inside" };
-  if (right + label <= width && (isPoint || left < label)) return { ...box, side: "after", to: right + label };
+  if (right + label <= width && (isPoint || left < label))
+    return { ...box, side: "after", to: right + label };
   // A bar's label goes before it, which leaves its end free to meet its successor.
   if (left >= label) return { ...box, side: "before", from: left - label };
   return { ...box, side: "inside" };

@@ -29,20 +29,34 @@ export function part(title, ...content) {
 
 function latestChanges() {
   const closed = state.facts.filter((fact) => fact.kind !== "event" && fact.end <= Date.now());
-  return closed.sort((a, b) => b.end - a.end).slice(0, CHANGES).map((old) => {
-    const next = state.facts.find((fact) => fact.id === old.superseded_by);
-    if (!next) return factLink(old, `ended ${day(old.valid_to)}`);
-    return factLink(next, `replaced ${old.object}, ${day(old.valid_to)}`);
-  });
+  return closed
+    .sort((a, b) => b.end - a.end)
+    .slice(0, CHANGES)
+    .map((old) => {
+      const next = state.facts.find((fact) => fact.id === old.superseded_by);
+      if (!next) return factLink(old, `ended ${day(old.valid_to)}`);
+      return factLink(next, `replaced ${old.object}, ${day(old.valid_to)}`);
+    });
 }
 
 export function overview() {
-  const sample = ([kind, status, name]) => h("li", null, h("i", { "data-kind": kind, "data-status": status }), name);
-  const key = ([keys, does]) => [h("dt", null, keys.map((each) => h("kbd", null, each))), h("dd", null, does)];
+  const sample = ([kind, status, name]) =>
+    h("li", null, h("i", { "data-kind": kind, "data-status": status }), name);
+  const key = ([keys, does]) => [
+    h(
+      "dt",
+      null,
+      keys.map((each) => h("kbd", null, each)),
+    ),
+    h("dd", null, does),
+  ];
   return [
     h("h2.statement", null, h("bdi.object", null, state.user)),
     h("p.muted", null, "Select a fact to see the words that it came from, and to correct or forget it."),
-    part("Retracted on this page", state.retracted.map((fact) => factLink(fact))),
+    part(
+      "Retracted on this page",
+      state.retracted.map((fact) => factLink(fact)),
+    ),
     part("Latest changes", latestChanges()),
     part("Legend", h("ul.legend", null, LEGEND.map(sample))),
     part("Keys", h("dl", null, KEYS.map(key))),

@@ -27,7 +27,9 @@ function reasons(why, largest) {
 }
 
 function drawHit(hit, largest) {
-  const open = { fact: () => select(hit.id), message: () => update({ fact: null, message: hit.id }) }[hit.kind];
+  const open = { fact: () => select(hit.id), message: () => update({ fact: null, message: hit.id }) }[
+    hit.kind
+  ];
   const about = [hit.speaker, hit.at && day(hit.at), hit.source].filter(Boolean).join(" · ");
   return h(
     "li.hit",
@@ -36,7 +38,13 @@ function drawHit(hit, largest) {
     h(
       "div",
       null,
-      h("div.about", null, h("span.tag", null, hit.kind), hit.stale && h("span.tag.warning", null, "stale"), about),
+      h(
+        "div.about",
+        null,
+        h("span.tag", null, hit.kind),
+        hit.stale && h("span.tag.warning", null, "stale"),
+        about,
+      ),
       open ? h("button.words", { onclick: open }, shorten(hit.text, 400)) : h("p.words", null, hit.text),
       reasons(hit.why, largest),
     ),
@@ -50,7 +58,11 @@ function draw([hits, context]) {
     results,
     h("details", null, summary, h("pre", null, context.text)),
     hits.length
-      ? h("ol", null, hits.map((hit) => drawHit(hit, largest)))
+      ? h(
+          "ol",
+          null,
+          hits.map((hit) => drawHit(hit, largest)),
+        )
       : empty("Nothing found", "Try other words, or a later as-of date."),
   );
 }
@@ -64,13 +76,16 @@ function search() {
   };
   results.setAttribute("aria-busy", "true");
   run(
-    () => query && Promise.all([callForUser("search", { ...shared, kinds, k: HITS }), callForUser("context", shared)]),
+    () =>
+      query &&
+      Promise.all([callForUser("search", { ...shared, kinds, k: HITS }), callForUser("context", shared)]),
     finish((answer) => (answer ? draw(answer) : fill(results, invitation()))),
     finish((error) => fill(results, problem(error))),
   );
 }
 
-const invitation = () => empty("See what an agent would recall", "Each hit shows the signals that gave it its score.");
+const invitation = () =>
+  empty("See what an agent would recall", "Each hit shows the signals that gave it its score.");
 
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();

@@ -10,7 +10,15 @@ import { state, update, watch } from "./state.js";
 export const VIEWS = ["timeline", "graph", "search", "cypher"];
 
 const PLACE = ["user", "view", "fact", "message"];
-const FRESH = { ...UNFILTERED, facts: null, fact: null, message: null, centre: null, asOf: null, retracted: [] };
+const FRESH = {
+  ...UNFILTERED,
+  facts: null,
+  fact: null,
+  message: null,
+  centre: null,
+  asOf: null,
+  retracted: [],
+};
 const picker = byId("user");
 const run = newestOnly();
 
@@ -53,7 +61,10 @@ function placeInAddress() {
 /** List the users, and open the one in the address or else the first. */
 export function connect() {
   const show = (users) => {
-    fill(picker, users.map((value) => h("option", { value }, value)));
+    fill(
+      picker,
+      users.map((value) => h("option", { value }, value)),
+    );
     const { user, ...place } = placeInAddress();
     if (users.includes(user)) return open(user, place);
     if (users.length && !user) return open(users[0], { view: place.view });
@@ -61,8 +72,15 @@ export function connect() {
     picker.value = "";
     notify(
       users.length
-        ? empty("No such user here", "Nothing is held on them, or the token does not reach them. Choose another.")
-        : empty("This store is empty", "Add a message, then refresh: ", h("code", null, 'whilom add "I keep bees." --user ana')),
+        ? empty(
+            "No such user here",
+            "Nothing is held on them, or the token does not reach them. Choose another.",
+          )
+        : empty(
+            "This store is empty",
+            "Add a message, then refresh: ",
+            h("code", null, 'whilom add "I keep bees." --user ana'),
+          ),
     );
   };
   return run(() => call("users"), show, fail);

@@ -2,7 +2,7 @@
 
 import { axisTicks } from "./as-of.js";
 import { byId, count, empty, h, number, paged, percent, refill, shorten } from "./dom.js";
-import { drawn, paint, words } from "./facts.js";
+import { drawn, paint, period, statusOf, words } from "./facts.js";
 import { filtered, watchFiltered } from "./filters.js";
 import { rove } from "./keyboard.js";
 import { measure, pack } from "./lanes.js";
@@ -15,19 +15,27 @@ const FACTS_A_PAGE = 100;
 /** Up to this many facts are all drawn. With more, a row gets `LANES` lanes and a button for the rest. */
 const FEW = 150;
 const LANES = 3;
+const SLIDER_PAUSE = 150;
 
 const section = byId("timeline");
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 let page = 0;
 let scale;
+let timer;
 
-const labelOf = (fact) => shorten(fact.object || words(fact.predicate), 80);
 const newestFirst = (facts) => facts.toReversed();
+
+/** A fact that lies off the scale is drawn at its edge, so its label says when it was. */
+function labelOf(fact) {
+  const isOff = (fact.kind === "event" ? fact.start : fact.end) < scale.start || fact.start > scale.end;
+  return shorten(fact.object || words(fact.predicate), 80) + (isOff ? ` (${period(fact)})` : "");
+}
 
 /** The subjects with most facts come first, and within each the rows in which something was replaced. */
 function rowsOf(facts) {
   const subjects = [...Map.groupBy(facts, (fact) => fact.subject)].sort((a, b) => b[1].length - a[1].length);
-  const rank = (row) => (row.facts.some((fact) => fact.superseded_by) ? 0 : row.facts[0].kind === "event" ? 2 : 1);
+  const rank = (row) =>
+    row.facts.some((fact) => fact.superseded_by) ? 0 : row.facts[0].kind === "event" ? 2 : 1;
   return subjects.flatMap(([subject, own]) =>
     [...Map.groupBy(own, (fact) => fact.predicate)]
       .map(([predicate, each]) => ({ subject, predicate, facts: each, total: own.length }))
@@ -36,7 +44,12 @@ function rowsOf(facts) {
 }
 
 function bar({ fact, left, right, label, side, lane }) {
-  const vars = { left: `${left}px`, width: `${right - left}px`, top: `${lane * LANE}px`, label: `${label}px` };
+  const vars = {
+    left: `${left}px`,
+    width: `${right - left}px`,
+    top: `${lane * LANE}px`,
+    label: `${label}px`,
+  };
   return h(
     `button.bar.${side}`,
     {
@@ -62,12 +75,23 @@ function successions(placed) {
   return h("svg", { "aria-hidden": "true" }, h("path", { d: lines.join("") }));
 }
 
-function drawRow({ subject, predicate, facts }, width, lanes) {
-  const order = newestFirst(facts).sort((a, b) => (b.id === state.fact) - (a.id === state.fact));
-  const boxes = (lanes < Infinity ? order.slice(0, FACTS_A_PAGE) : newestFirst(facts)).map((fact) =>
-    measure(fact, scale, width, ruler.measureText(labelOf(fact)).width + 2),
+/** If not all fit, the selected fact comes first, then those that hold, then the nearest in time. */
+function layOut(facts, width, lanes) {
+  const box = (fact) => measure(fact, scale, width, ruler.measureText(labelOf(fact)).width + 2);
+  if (facts.length <= FEW) {
+    const whole = pack(newestFirst(facts).map(box), lanes);
+    if (whole.placed.size === facts.length) return whole;
+  }
+  const time = moment();
+  const rank = (fact) => (fact.id === state.fact ? 0 : statusOf(fact, time) === "holds" ? 1 : 2);
+  const order = facts.toSorted(
+    (a, b) => rank(a) - rank(b) || Math.abs(a.start - time) - Math.abs(b.start - time),
   );
-  const { placed, height } = pack(boxes, lanes);
+  return pack(order.slice(0, FACTS_A_PAGE).map(box), lanes);
+}
+
+function drawRow({ subject, predicate, facts }, width, lanes) {
+  const { placed, height } = layOut(facts, width, lanes);
   const bars = [...placed.values()].sort((a, b) => a.lane - b.lane || a.left - b.left).map(bar);
   const hidden = facts.length - placed.size;
   const expand = () => update({ row: { subject, predicate } });
@@ -78,7 +102,7 @@ function drawRow({ subject, predicate, facts }, width, lanes) {
       "div.row-name",
       null,
       h("bdi", { title: predicate }, words(predicate)),
-      hidden > 0 && h("button.link", { onclick: expand }, `${number(hidden)} more`),
+      hidden > 0 && h("button.link.more", { onclick: expand }, `${number(hidden)} more`),
     ),
     h("div.track", { vars: { height: `${height * LANE}px` } }, successions(placed), bars),
   );
@@ -109,7 +133,10 @@ function draw(isNewList = false) {
   if (!facts.length) {
     const nothing = state.facts.length
       ? empty("No fact matches", "Loosen the filters, or move the as-of date.")
-      : empty("No facts yet", "Facts appear here as messages are added. Search finds messages that gave none.");
+      : empty(
+          "No facts yet",
+          "Facts appear here as messages are added. Search finds messages that gave none.",
+        );
     return refill(section, nothing);
   }
   scale = scaleFor(state.facts, state.span);
@@ -118,16 +145,40 @@ function draw(isNewList = false) {
   const [rows, pager] = pageOf(facts);
   const lanes = state.row || facts.length <= FEW ? Infinity : LANES;
   const grid = axisTicks(scale).map(({ time }) => h("i", { vars: { left: percent(scale.share(time)) } }));
-  const body = rows.map((row, n) => [row.subject !== rows[n - 1]?.subject && heading(row), drawRow(row, width, lanes)]);
+  const body = rows.map((row, n) => [
+    row.subject !== rows[n - 1]?.subject && heading(row),
+    drawRow(row, width, lanes),
+  ]);
   refill(section, h("div.chart", null, h("div.grid", null, grid, h("b.cursor")), body), pager);
   repaint();
 }
 
-function repaint() {
+/** Bring the selected fact into sight, from another page if need be. */
+function reveal() {
+  const selected = () => section.querySelector("[aria-pressed=true]");
+  if (!selected()) {
+    const facts = filtered();
+    const isSelected = (fact) => fact.id === state.fact;
+    const place = state.row
+      ? newestFirst(facts).findIndex(isSelected) / FACTS_A_PAGE
+      : rowsOf(facts).findIndex((row) => row.facts.some(isSelected)) / ROWS_A_PAGE;
+    if (place >= 0) turn(Math.floor(place));
+  }
+  selected()?.scrollIntoView({ block: "nearest" });
+}
+
+function repaint(changed = []) {
   paint(section);
   rove(section);
   if (scale) section.querySelector(".cursor")?.style.setProperty("--left", percent(scale.share(moment())));
+  if (changed.includes("fact") && state.fact) reveal();
+  if (changed.includes("asOf") && section.querySelector(".more")) {
+    clearTimeout(timer);
+    timer = setTimeout(redraw, SLIDER_PAUSE);
+  }
 }
 
-watchFiltered("timeline", ["span"], draw, repaint);
-new ResizeObserver(() => state.view === "timeline" && state.facts && draw()).observe(byId("ticks"));
+const redraw = () => state.view === "timeline" && state.facts && draw();
+
+watchFiltered("timeline", draw, repaint);
+new ResizeObserver(redraw).observe(byId("ticks"));
