@@ -47,6 +47,7 @@ class FactPool:
             else alternatives(query, layer.ledger.vocabulary)
         )
         self._matches = term_matches(index.words, stems)
+        self._scores = bm25(query, self._matches)
         self.edges: list[Edge] = []
         self.places: dict[str, int] = {}
         self.rows: Rows = np.empty(0, np.int64)
@@ -64,7 +65,7 @@ class FactPool:
 
     @property
     def bm25(self) -> Vectors:
-        return bm25(self.query, self._matches[:, self.rows])
+        return self._scores[self.rows]
 
     @property
     def match(self) -> Vectors:
@@ -84,7 +85,6 @@ class FactPool:
 
     def _gather(self, depth: int) -> Rows:
         index, query = self.index, self.query
-        scores = bm25(query, self._matches)
         searches = [self._visible]
         if query.periods:
             starts, ends = index.holds.values.T
@@ -97,7 +97,7 @@ class FactPool:
         lists = []
         for number, allowed in enumerate(searches):
             count = depth // 3 if number else depth
-            lists.append(best_rows(scores * allowed, count))
+            lists.append(best_rows(self._scores * allowed, count))
             if query.vector is not None:
                 found, _ = index.vectors.search(query.vector, count, allowed[index.vector_rows.values])
                 lists.append(index.vector_rows.values[found])
@@ -130,22 +130,21 @@ class FactPool:
         self.cosine, self.cover = np.concatenate([self.cosine, cosine]), np.concatenate([self.cover, cover])
 
     def _traverse(self, speakers: Collection[str], without: frozenset[str]) -> None:
+        query, rows = self.query, self.index.rows
         seeds = [self.edges[place] for place in best_rows(self.match, SEEDS)]
-        self._include(self._rows_of(walk(self.layer, seeds, speakers, self.index.degrees)))
-        self.chain = self.pagerank = np.zeros(len(self), np.float32)
+        # Another speaker is a way on, but only for a query that leads to them: "Noor's manager".
+        hubs = self.subjects | (set(speakers) - {edge.object_id for edge in seeds})
+        promise = np.where(self._visible, self._scores, -1)
+        found = walk(self.layer, seeds, hubs, self.index.degrees, lambda edge: promise[rows[edge.id]])
+        self._include(self._rows_of(found))
+        self.chain, self.pagerank = np.zeros((2, len(self)), np.float32)
         # What has ended is no link, unless the question is about the past.
-        moment = self.query.moment
-        places = [
-            place
-            for place, edge in enumerate(self.edges)
-            if self.query.about_past or not has_ended(edge, moment)
-        ]
+        moment = query.moment
+        places = [p for p, edge in enumerate(self.edges) if query.about_past or not has_ended(edge, moment)]
         edges = [self.edges[place] for place in places]
         if "chain" not in without:
-            matched = (self.cover[places] >= NEAR_WORD) @ (1 << np.arange(len(self.query.terms)))
-            self.chain = np.zeros(len(self), np.float32)
-            self.chain[places] = chain_gains(edges, matched.tolist(), self.query.shares, self.subjects)
+            matched = (self.cover[places] >= NEAR_WORD) @ (1 << np.arange(len(query.terms)))
+            self.chain[places] = chain_gains(edges, matched.tolist(), query.shares, hubs)
         if "pagerank" not in without and places:
             match = self.match[places]
-            self.pagerank = np.zeros(len(self), np.float32)
-            self.pagerank[places] = pagerank(edges, np.maximum(0, match - 0.6 * match.max()), speakers)
+            self.pagerank[places] = pagerank(edges, np.where(match >= 0.8 * match.max(), match, 0), hubs)

@@ -14,7 +14,7 @@ from .found import FoundFact, FoundMessage
 from .matching import best_rows
 from .message_index import NONE
 from .message_pool import MessagePool
-from .signals import FACT_SIGNALS, GRAPH_WEIGHT, MESSAGE_SIGNALS, Values, relevance
+from .signals import CHAIN_WEIGHT, FACT_SIGNALS, GRAPH_WEIGHT, MESSAGE_SIGNALS, Values, relevance
 from .staleness import has_ended, is_overruled, is_stale, successor
 
 Pool = TypeVar("Pool", FactPool, MessagePool)
@@ -59,7 +59,7 @@ class Scores(Generic[Pool]):
 
 def score_facts(pool: FactPool, without: frozenset[str]) -> Scores[FactPool]:
     facts = Scores(pool, FACT_SIGNALS, without)
-    facts.relevance += 0.6 * pool.chain  # a link is as relevant as its chain
+    facts.relevance += 0.6 * np.maximum(pool.chain, pool.pagerank)  # as relevant as what led to it
     if "current" not in without and not pool.query.about_past:
         # Whatever finds the old value must find the new one first, though they may share no word.
         for old, edge in enumerate(pool.edges):
@@ -99,6 +99,11 @@ def score_messages(
     gains = np.zeros(len(pool))
     np.maximum.at(gains, stating, GRAPH_WEIGHT * (facts.total[fact_places] - floor))
     messages.add("graph", gains)
+    if "chain" not in without:
+        gains = np.zeros(len(pool))
+        np.maximum.at(gains, stating, facts.pool.chain[fact_places])
+        messages.add("chain", CHAIN_WEIGHT * gains)
+        messages.relevance += 0.6 * gains
     if "current" not in without and not query.about_past:
         _put_current_first(messages, facts, list(zip(stating.tolist(), fact_places.tolist(), strict=True)))
     return messages

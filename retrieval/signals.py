@@ -220,7 +220,7 @@ FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
     "vector": (vector, 0.4),
     "words": (words, 0.6),
     "chain": (chain, 0.6),
-    "pagerank": (pagerank, 0.05),
+    "pagerank": (pagerank, 0.3),
     "subject": (subject, 0.1),
     "taste": (taste, 0.4),
     "time": (time, 0.3),
@@ -230,6 +230,8 @@ FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
 }
 GRAPH_WEIGHT = 0.15
 """The share of its best fact's score that a message gains."""
+CHAIN_WEIGHT = 0.25
+"""What a message gains besides, when that fact is a link of a chain."""
 
 SIGNALS = frozenset({*MESSAGE_SIGNALS, *FACT_SIGNALS, "graph", "current", "framing"})
 BASELINES = {

@@ -117,7 +117,7 @@ def test_the_new_value_is_not_dragged_in_by_another_part_of_the_old_message(memo
 
 
 def test_the_message_that_ends_a_fact_comes_before_the_one_that_gave_it(memory):
-    say(memory, ("2025-02-01", "I play squash."), ("2025-04-01", "Bad knee, so I quit squash."))
+    say(memory, ("2025-02-01", "I play squash."), ("2025-04-01", "I stopped playing squash."))
     assert [hit.stale for hit in search(memory, "Do I play squash?", "message")] == [False, True]
 
 
@@ -153,9 +153,22 @@ def test_the_links_of_a_chain_can_be_said_in_different_conversations(memory):
 
 def test_a_passing_state_fades_unless_it_is_mentioned_again(memory):
     def fading():
-        return search(memory, "Do I have a cold?", "fact", now="2025-03-01")[0].why.get("faded", 0)
+        return search(memory, "Where am I staying?", "fact", now="2025-03-01")[0].why.get("faded", 0)
 
-    say(memory, ("2025-01-01", "I have a cold."))
+    say(memory, ("2025-01-01", "I am staying in Graz."))
     long_ago = fading()
-    say(memory, ("2025-02-27", "I have a cold."))
+    say(memory, ("2025-02-27", "I am staying in Graz."))
     assert long_ago < fading() < 0
+
+
+def test_a_question_about_a_relative_reaches_the_facts_under_her_name(memory):
+    state(
+        memory,
+        "user / has_sister / Mira",
+        "Mira / plays / cello",
+        "user / plays / drums",
+        "Lea / plays / harp",
+    )
+    hits = search(memory, "Tell me about my sister", "fact", k=2)
+    assert [hit.text for hit in hits] == ["user has_sister Mira", "Mira plays cello"]
+    assert hits[1].why["pagerank"] > 0
