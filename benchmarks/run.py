@@ -2,21 +2,17 @@
 
 import hashlib
 import json
-import multiprocessing
-import os
 import random
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from .. import __version__, extract, kg, retrieval
-from ..kg.errors import InputError, StoreError, WhilomError
+from .._core.workers import workers
+from ..kg.errors import InputError, StoreError
 from ..retrieval.signals import BASELINES, SIGNALS
 from . import locomo, longmemeval
 from .answers import ChatModel
@@ -38,6 +34,7 @@ def run_benchmark(
     store: Path,
     limit: int | None = None,
     jobs: int = 1,
+    ray: str | None = None,
     ablate: bool = False,
     budget: int | None = None,
     reader: ChatModel | None = None,
@@ -52,6 +49,7 @@ def run_benchmark(
     systems = {WHILOM: frozenset[str](), **BASELINES}
     if ablate:
         systems |= {f"without {name}": frozenset([name]) for name in SIGNALS}
+    store = store.absolute()  # a Ray worker has another current folder
     trial = Trial(store / "cache.sqlite", store / f"run-{_engine_digest()}", systems, budget)
     tally, questions, answers = Tally(), 0, []
     try:
@@ -60,7 +58,7 @@ def run_benchmark(
         if hypotheses:
             _check_writable(hypotheses, file)
         progress(0, total)
-        for done, (case, results) in enumerate(_tried(trial, cases, min(jobs, total)), 1):
+        for done, (case, results) in enumerate(_tried(trial, cases, min(jobs, total), ray), 1):
             for question, retrieved in zip(case.questions, results, strict=True):
                 questions += 1
                 for system, found in retrieved.items() if question.is_answerable else ():
@@ -131,34 +129,17 @@ def _engine_digest() -> str:
     return hashlib.blake2b(b"".join(path.read_bytes() for path in files), digest_size=6).hexdigest()
 
 
-def _tried(trial: Trial, cases: Iterable[Case], jobs: int) -> Iterator[tuple[Case, _Results]]:
-    if jobs == 1:
+def _tried(
+    trial: Trial, cases: Iterable[Case], jobs: int, ray: str | None
+) -> Iterator[tuple[Case, _Results]]:
+    if jobs == 1 and ray is None:
         yield from ((case, trial.run(case.history, [q.query for q in case.questions])) for case in cases)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_follow_parent)
     running: deque[tuple[Case, Future[_Results]]] = deque()
-    try:
+    with workers(jobs, ray) as pool:
         for case in cases:
             running.append((case, pool.submit(trial.run, case.history, [q.query for q in case.questions])))
-            if len(running) > 2 * jobs:  # Executor.map would read the whole file into memory
+            if len(running) > 2 * pool.size:  # submitting them all would read the whole file into memory
                 oldest, future = running.popleft()
                 yield oldest, future.result()
         yield from ((case, future.result()) for case, future in running)
-    except BrokenProcessPool as error:
-        raise WhilomError(
-            "A worker process died, perhaps for lack of memory. Run again with fewer --jobs to go on."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _follow_parent() -> None:
-    """A worker ends without a traceback on Ctrl-C, and does not outlive a parent that was killed."""
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=wait, daemon=True).start()

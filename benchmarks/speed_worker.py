@@ -104,7 +104,8 @@ class Mem0:
 
     def describe(self) -> str:
         extras = [name for name in ("spacy", "fastembed") if find_spec(name)]
-        return f"mem0ai {version('mem0ai')} {'with ' + ' and '.join(extras) if extras else 'without spaCy or fastembed'}"
+        having = f"with {' and '.join(extras)}" if extras else "without spaCy or fastembed"
+        return f"mem0ai {version('mem0ai')} {having}"
 
     def add(self, messages: list[Message], user_id: str) -> None:
         plain = [{key: m[key] for key in ("role", "name", "content") if key in m} for m in messages]

@@ -44,6 +44,7 @@ class Trial:
             (system, q) for system in self.systems for q in queries if self._key(system, q) not in results
         ]
         if missing:
+            self.folder.mkdir(parents=True, exist_ok=True)  # on a Ray cluster, each machine has its own
             with self._open(self.folder / name) as memory:
                 # Messages have ids, so those that an interrupted run added are not added twice.
                 for number, session in enumerate(history):

@@ -65,6 +65,13 @@ def test_several_processes_give_the_same_figures(bench, longmemeval_file):
     )
 
 
+@pytest.mark.full
+def test_ray_gives_the_same_figures(bench, longmemeval_file):
+    pytest.importorskip("ray")
+    on_ray = bench("longmemeval", longmemeval_file, "--ray", "local", store="other")
+    assert on_ray == bench("longmemeval", longmemeval_file)
+
+
 def test_answer_mode_reads_marks_and_writes_the_official_file(bench, longmemeval_file, server, tmp_path):
     replies = ["Biscuit.", "PASS", "<think>Two?</think> Three.", "Fail.", "I do not know.", "pass"]
     server.script = [(400, {"error": "temperature is not supported"}), *map(says, replies)]

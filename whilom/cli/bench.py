@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..kg.errors import InputError
+from .bulk import Ray
 from .frame import Json, app
 from .output import count, progress_bar, say, show, table
 
@@ -36,6 +37,7 @@ def longmemeval(
     limit: Limit = None,
     store: Store = None,
     jobs: Jobs = 1,
+    ray: Ray = None,
     ablate: Ablate = False,
     budget: Annotated[int, typer.Option(min=1, help="The size of each context, in tokens.")] = 1000,
     reader: Annotated[
@@ -72,6 +74,7 @@ def longmemeval(
             store=_folder(store),
             limit=limit,
             jobs=jobs,
+            ray=ray,
             ablate=ablate,
             budget=budget,
             reader=answering,
@@ -89,6 +92,7 @@ def locomo(
     limit: Limit = None,
     store: Store = None,
     jobs: Jobs = 1,
+    ray: Ray = None,
     ablate: Ablate = False,
     as_json: Json = False,
 ) -> None:
@@ -98,7 +102,14 @@ def locomo(
     _refuse_other_engines(context)
     with progress_bar("Chats") as progress:
         report = run_benchmark(
-            "locomo", file, store=_folder(store), limit=limit, jobs=jobs, ablate=ablate, progress=progress
+            "locomo",
+            file,
+            store=_folder(store),
+            limit=limit,
+            jobs=jobs,
+            ray=ray,
+            ablate=ablate,
+            progress=progress,
         )
     show(report, as_json, lambda: _print(report))
 

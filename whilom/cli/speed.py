@@ -94,9 +94,8 @@ def _print(report: "SpeedReport") -> None:
         say(f"Disk: {crowd.disk_megabytes:,.1f} MB")
     say("")
     for command in report.commands:
-        say(
-            f"whilom {command.name}: {command.seconds:.2f} s; heavy imports: {', '.join(command.imports) or 'none'}"
-        )
+        imports = ", ".join(command.imports) or "none"
+        say(f"whilom {command.name}: {command.seconds:.2f} s; heavy imports: {imports}")
     say("")
     verdicts = ((t.name, t.need, f"{t.found:,.2f}", "met" if t.is_met else "NOT met") for t in report.targets)
     table(("target", "need", "found", "verdict"), verdicts)
