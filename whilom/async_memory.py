@@ -109,6 +109,7 @@ class AsyncMemory:
     audit = _threaded(Memory.audit)
     forget = _threaded(Memory.forget)
     forget_user = _threaded(Memory.forget_user)
+    remove_messages = _threaded(Memory.remove_messages)
     remove_document = _threaded(Memory.remove_document)
     end_task = _threaded(Memory.end_task)
     end_session = _threaded(Memory.end_session)
