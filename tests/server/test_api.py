@@ -1,6 +1,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
@@ -136,6 +137,23 @@ def test_a_malformed_body_is_a_json_error(admin, body):
 def test_half_an_emoji_is_cleaned_and_stored(admin):
     admin.post("/v1/add", content=json.dumps({"messages": "hi \ud83c", "user_id": "ana"}), headers=JSON)
     assert admin.call("messages", user_id="ana")[0]["text"] == "hi \ufffd"
+
+
+def test_a_checkpoint_gives_back_any_state_that_it_took(admin):
+    body = json.dumps({"state": ["\ud83c"], "user_id": "ana"})
+    assert admin.post("/v1/checkpoint", content=body, headers=JSON).status_code == 200
+    assert admin.call("checkpoints", user_id="ana")[0]["state"] == ["\ud83c"]
+
+
+def test_infinity_from_cypher_is_null_as_json_has_no_such_number(admin):
+    assert admin.call("cypher", query="RETURN 1.0 / 0.0 AS n", user_id="ana") == [{"n": None}]
+
+
+def test_the_routes_are_those_that_the_manual_lists(admin):
+    manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text("utf-8")
+    rows = re.findall(r"^\| (?:Writing|Reading|Editing|Erasing) \|(.*)", manual, re.MULTILINE)
+    listed = {f"/v1/{name}" for name in re.findall(r"`(\w+)`", "".join(rows))}
+    assert admin.get("/openapi.json").json()["paths"].keys() == listed
 
 
 def test_arguments_are_never_dropped_for_being_in_the_wrong_place(admin):

@@ -299,5 +299,5 @@ def test_two_thousand_facts_are_drawn_in_bounded_parts_and_each_can_be_found(pag
     expect(page.locator(".bar")).to_have_text(["parcel 1234"])
     page.get_by_label("Filter facts").fill("")
     press(page, "Graph")
-    expect(page.locator("#graph .pager")).to_contain_text("Neighbours 1–30 of 1,000")
-    expect(page.locator(".node")).to_have_count(31)
+    expect(page.locator("#graph .pager")).to_contain_text("Neighbours 1–24 of 1,000")
+    expect(page.locator(".node")).to_have_count(25)

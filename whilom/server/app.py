@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic_core import to_json
+from pydantic_core import to_jsonable_python
 from starlette.exceptions import HTTPException
 
 from .. import __version__
@@ -62,7 +62,8 @@ def build(memory: Memory, policy: Policy) -> App:
 def _endpoint(memory: Memory, operation: Operation) -> Callable[[Request], Awaitable[Response]]:
     def answer(body: bytes, limited_to: str | None) -> bytes:
         result = operation.call(memory, _arguments(body), limited_to)
-        return to_json(result, fallback=str, bytes_mode="base64", inf_nan_mode="null")
+        plain = to_jsonable_python(result, fallback=str, bytes_mode="base64", inf_nan_mode="null")
+        return json.dumps(plain).encode()  # escaped, as a checkpoint's state may hold half an emoji
 
     async def endpoint(request: Request) -> Response:
         if request.query_params:

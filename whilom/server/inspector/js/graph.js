@@ -9,9 +9,11 @@ import { rove } from "./keyboard.js";
 import { state, update } from "./state.js";
 
 const LINE = 36;
-const NEIGHBOURS_A_PAGE = 30;
-const PARALLEL_EDGES = 4;
+const NEIGHBOURS_A_PAGE = 24;
+const PARALLEL_EDGES = 3;
 const SECOND_HOPS = 3;
+/** If the second hop would make the drawing taller than this many lines, it is left out. */
+const TALLEST = 20;
 const SUGGESTIONS = 200;
 
 const container = byId("graph");
@@ -46,10 +48,10 @@ function neighbours(name, except) {
     .filter((neighbour) => neighbour.name !== except);
 }
 
-function branchOf({ name, facts: all }, from) {
+function branchOf({ name, facts: all }, from, mayGrow) {
   const facts = all.slice(-PARALLEL_EDGES);
   const onward = name === from ? [] : neighbours(name, from);
-  const twigs = from === centre ? onward.slice(-SECOND_HOPS).map((each) => branchOf(each, name)) : [];
+  const twigs = mayGrow ? onward.slice(-SECOND_HOPS).map((each) => branchOf(each, name, false)) : [];
   const more = onward.length - twigs.length;
   return {
     name,
@@ -127,7 +129,8 @@ function limb(branch) {
 /** Branches that go on need the width of the right side. The others even the two sides out. */
 function sides(branches) {
   const leaves = branches.filter((branch) => !branch.twigs.length);
-  const left = leaves.slice(leaves.length - Math.min(leaves.length, Math.floor(lines(branches) / 2)));
+  const left = [];
+  while (leaves.length && 2 * lines([leaves.at(-1), ...left]) <= lines(branches)) left.unshift(leaves.pop());
   return [left, branches.filter((branch) => !left.includes(branch))];
 }
 
@@ -149,7 +152,9 @@ function draw(isNewList = false) {
     (a, b) => leadsOn(b) - leadsOn(a) || a.facts[0].predicate.localeCompare(b.facts[0].predicate),
   );
   const [shown, pager] = paged(around, NEIGHBOURS_A_PAGE, page, "Neighbours", turn);
-  const [left, right] = sides(shown.map((neighbour) => branchOf(neighbour, centre)));
+  const grow = (twoHops) => sides(shown.map((neighbour) => branchOf(neighbour, centre, twoHops)));
+  const full = grow(true);
+  const [left, right] = lines(full[1]) <= TALLEST ? full : grow(false);
   const tree = [
     h("div.left", null, left.length > 0 && fan(left)),
     node(centre),

@@ -22,17 +22,23 @@ export function measure(fact, scale, width, textWidth) {
   return { ...box, side: "inside" };
 }
 
+/** A lane for each box, like a list. */
+export function stack(boxes) {
+  return { placed: new Map(boxes.map((box, lane) => [box.fact.id, { ...box, lane }])), height: boxes.length };
+}
+
 /**
  * Gives boxes a `lane`, in the order given, and leaves out those for which `most` lanes have no room.
- * A fact shares its successor's lane where it can, so that a change reads from left to right.
+ * A fact shares its successor's lane where it can, or else takes one beyond it, so that their lines do not cross.
  */
 export function pack(boxes, most) {
   const lanes = [];
   const placed = new Map();
   for (const box of boxes) {
     const isFree = (lane) => lane.every((other) => box.to <= other.from + 0.5 || other.to <= box.from + 0.5);
-    const preferred = placed.get(box.fact.superseded_by)?.lane;
-    let lane = preferred !== undefined && isFree(lanes[preferred]) ? preferred : lanes.findIndex(isFree);
+    const first = placed.get(box.fact.superseded_by)?.lane ?? 0;
+    let lane = lanes.findIndex((each, n) => n >= first && isFree(each));
+    if (lane < 0 && lanes.length === most) lane = lanes.findIndex(isFree);
     if (lane < 0 && lanes.length < most) lane = lanes.push([]) - 1;
     if (lane < 0) continue;
     lanes[lane].push(box);

@@ -5,7 +5,7 @@ import { byId, count, empty, h, number, paged, percent, refill, shorten } from "
 import { drawn, paint, period, statusOf, words } from "./facts.js";
 import { filtered, watchFiltered } from "./filters.js";
 import { rove } from "./keyboard.js";
-import { measure, pack } from "./lanes.js";
+import { measure, pack, stack } from "./lanes.js";
 import { scaleFor } from "./scale.js";
 import { moment, state, update } from "./state.js";
 
@@ -78,6 +78,7 @@ function successions(placed) {
 /** If not all fit, the selected fact comes first, then those that hold, then the nearest in time. */
 function layOut(facts, width, lanes) {
   const box = (fact) => measure(fact, scale, width, ruler.measureText(labelOf(fact)).width + 2);
+  if (state.row) return stack(facts.map(box));
   if (facts.length <= FEW) {
     const whole = pack(newestFirst(facts).map(box), lanes);
     if (whole.placed.size === facts.length) return whole;
@@ -90,10 +91,20 @@ function layOut(facts, width, lanes) {
   return pack(order.slice(0, FACTS_A_PAGE).map(box), lanes);
 }
 
+/** A tick where each fact that found no room begins, so that a crowded row does not look empty. */
+function rug(hidden, width, y) {
+  const places = new Set(hidden.map((fact) => Math.round(scale.share(fact.start) * width)));
+  return h(
+    "svg.rug",
+    { "aria-hidden": "true" },
+    h("path", { d: [...places].map((x) => `M${x} ${y + 1}v5`).join("") }),
+  );
+}
+
 function drawRow({ subject, predicate, facts }, width, lanes) {
   const { placed, height } = layOut(facts, width, lanes);
   const bars = [...placed.values()].sort((a, b) => a.lane - b.lane || a.left - b.left).map(bar);
-  const hidden = facts.length - placed.size;
+  const hidden = facts.filter((fact) => !placed.has(fact.id));
   const expand = () => update({ row: { subject, predicate } });
   return h(
     "div.row",
@@ -102,9 +113,15 @@ function drawRow({ subject, predicate, facts }, width, lanes) {
       "div.row-name",
       null,
       h("bdi", { title: predicate }, words(predicate)),
-      hidden > 0 && h("button.link.more", { onclick: expand }, `${number(hidden)} more`),
+      hidden.length > 0 && h("button.link.more", { onclick: expand }, `${number(hidden.length)} more`),
     ),
-    h("div.track", { vars: { height: `${height * LANE}px` } }, successions(placed), bars),
+    h(
+      "div.track",
+      { vars: { height: `${height * LANE}px` } },
+      successions(placed),
+      bars,
+      hidden.length > 0 && rug(hidden, width, height * LANE),
+    ),
   );
 }
 
@@ -143,7 +160,7 @@ function draw(isNewList = false) {
   ruler.font = `500 12px ${getComputedStyle(section).fontFamily}`;
   const width = byId("ticks").clientWidth;
   const [rows, pager] = pageOf(facts);
-  const lanes = state.row || facts.length <= FEW ? Infinity : LANES;
+  const lanes = facts.length <= FEW ? Infinity : LANES;
   const grid = axisTicks(scale).map(({ time }) => h("i", { vars: { left: percent(scale.share(time)) } }));
   const body = rows.map((row, n) => [
     row.subject !== rows[n - 1]?.subject && heading(row),
