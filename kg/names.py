@@ -45,6 +45,8 @@ def standard(key: str, vocabulary: Vocabulary) -> str:
     if possessive:
         return f"{owner} s {vocabulary.synonym(role)}"
     words = vocabulary.unaliased(key).split()
+    if len(words) == 2 and words[0] not in ("will", "bill", "rob", "sue"):
+        words[0] = vocabulary.given_name(words[0])
     words = words[:-1] if len(words) > 1 and words[-1] in _LEGAL_FORMS else words
     return " ".join(words) if any(c.isdigit() for c in key) else re.sub(r"[ -]", "", " ".join(words))
 

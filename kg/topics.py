@@ -23,6 +23,8 @@ _INTERCHANGEABLE = [
 ]
 _HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
 """People have several of these at once, so "my email" need not be "my work email"."""
+_LOOSE_TYPES = frozenset(["", "place", "tool", "app", "software"])
+_ADOPTING = frozenset(["uses", "chose", "subscribes_to"])
 _EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
 
 
@@ -146,89 +148,55 @@ def _differ(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: frozenset[str]) -> Likeness:
+    """Amounts, dates and identifiers. `before` and `after` are the words of the two topics."""
     old, new = earlier.record.claim, later.record.claim
     is_counted = old.measure == new.measure == "count"
-    if (
-        earlier.context_names
-        and later.context_names
-        and earlier.context_names.isdisjoint(later.context_names)
-    ):
-        if is_counted or not new.changed:
-            return Likeness.NONE
+    has_grown = is_counted and (new.amount or 0) > (old.amount or 0)
+    marks = (earlier.context_names, later.context_names)
+    if all(marks) and marks[0].isdisjoint(marks[1]) and (is_counted or not new.changed):
+        return Likeness.NONE
     if is_counted and earlier.head != later.head and "person" not in (earlier.head, later.head):
         return Likeness.NONE
+    if is_counted and new.activity == "finish" and not has_grown and new.stance != "correct":
+        return Likeness.NONE  # a tally of things done never shrinks
+    is_same_verb = old.predicate == new.predicate or (bool(old.activity) and old.activity == new.activity)
     if before == after:
-        is_same_verb = old.predicate == new.predicate or (old.activity and old.activity == new.activity)
         return Likeness.SAME if before or is_same_verb else Likeness.NONE
     if not before & after:
-        is_told = (before and before <= later.context) or (after and after <= earlier.context)
-        is_same_verb = bool(old.activity) and old.activity == new.activity and not (before and after)
-        is_only_one = new.measure in ("email", "phone") and not (before and after)
-        return Likeness.NEAR if new.changed and (is_told or is_same_verb or is_only_one) else Likeness.NONE
-    if new.changed:
-        is_contrasted = _differ(before, after) and earlier.head == later.head
-        return (
-            Likeness.NONE
-            if is_contrasted
-            or (
-                is_counted
-                and before < after
-                and earlier.head == later.head
-                and not after - before <= later.names | earlier.context
-            )
-            else Likeness.NEAR
-        )
-    if new.measure in _HELD_SIDE_BY_SIDE:
-        return Likeness.NONE
-    has_grown = is_counted and (new.amount or 0) > (old.amount or 0)
+        is_told = bool(before and before <= later.context) or bool(after and after <= earlier.context)
+        is_implied = not (before and after) and (is_same_verb or new.measure in ("email", "phone"))
+        return Likeness.NEAR if new.changed and (is_told or is_implied) else Likeness.NONE
     is_routine = new.measure in ("frequency", "tenure")
-    if after < before:
-        return (
-            Likeness.NEAR
-            if (earlier.head == later.head and (has_grown or not is_counted)) or is_routine
-            else Likeness.NONE
-        )
-    is_told = after - before <= earlier.context or (has_grown and after - before <= later.names) or is_routine
-    return Likeness.NEAR if before < after and is_told else Likeness.NONE
+    if _differ(before, after):
+        is_near = new.changed and earlier.head != later.head
+    elif new.measure in _HELD_SIDE_BY_SIDE:
+        is_near = new.changed
+    elif after < before:
+        is_near = new.changed or is_routine or (earlier.head == later.head and (has_grown or not is_counted))
+    else:
+        # More words narrow a topic ("black cats" after "cats"), unless they only name what was meant.
+        added = after - before
+        is_renamed = added <= earlier.context or (has_grown and added <= later.names)
+        is_near = is_renamed or is_routine or (new.changed and not is_counted)
+    return Likeness.NEAR if is_near else Likeness.NONE
 
 
 def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: frozenset[str]) -> Likeness:
+    """Tools, venues and other options. Having a second one is normal, so it takes a word of change."""
     old, new = earlier.record.claim, later.record.claim
-    is_typed = bool(old.object_type and new.object_type)
-    is_same_type = is_typed and old.object_type == new.object_type
-    if (
-        is_typed and not is_same_type and "place" not in (old.object_type, new.object_type)
-    ) or later.replaces:
+    types = {old.object_type, new.object_type}
+    is_same_type = len(types) == 1 and "" not in types
+    if later.replaces or (len(types) > 1 and types.isdisjoint(_LOOSE_TYPES)):
         return Likeness.NONE
-    shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
+    is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
     if not new.changed:
-        is_single = (
-            new.exclusive
-            or (old.exclusive and is_same_type)
-            or (not later.is_animate and (is_same_type or old.predicate == new.predicate != "uses"))
-        )
-        return Likeness.SAME if is_single and before == after and before else Likeness.NONE
-    if shares:
-        return (
-            Likeness.SAME
-            if before == after
-            and (is_same_type or (not is_typed and old.predicate == new.predicate != "uses"))
-            else Likeness.NEAR
-        )
-    if is_same_type and (
-        not (before and after)
-        or before <= later.value
-        or after <= earlier.value
-        or old.object_type in before | after
-    ):
+        is_single = new.exclusive or (is_same_relation and (old.exclusive or not later.is_animate))
+        return Likeness.SAME if is_single and before and before == after else Likeness.NONE
+    if before & after and not (_differ(before, after) and earlier.head == later.head):
+        return Likeness.SAME if before == after and is_same_relation else Likeness.NEAR
+    is_told = before <= later.value or after <= earlier.value or old.object_type in before | after
+    if is_same_type and is_told:
         return Likeness.NEAR
-    is_switch = {old.predicate, new.predicate} <= {
-        "uses",
-        "chose",
-        "subscribes_to",
-    } or old.predicate == new.predicate
-    return (
-        Likeness.GUESS
-        if is_switch and (is_same_type or not after) and earlier.subject == later.subject
-        else Likeness.NONE
-    )
+    is_switch = {old.predicate, new.predicate} <= _ADOPTING or old.predicate == new.predicate
+    is_open = is_same_type or not after or not before
+    return Likeness.GUESS if is_switch and is_open and earlier.subject == later.subject else Likeness.NONE

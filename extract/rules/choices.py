@@ -57,7 +57,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
 
 
 def _is_option(scene: Scene, phrase: Phrase) -> bool:
-    return not {"<name>", "<tool>", "<place>", "<material>", "<color>"}.isdisjoint(classes(scene, phrase)) or phrase.head.measure == "id"
+    return not {"<name>", "<tool>", "<place>", "<material>", "<color>"}.isdisjoint(classes(scene, phrase)) or phrase.words[-1].measure == "id" or phrase.words[-1].text.count("-") > 1
 
 
 def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:
@@ -73,6 +73,8 @@ def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:
     if thing is None or who is None or who.is_animate or not options or clause.is_negated or options[0].is_inner:
         return
     option = options[0]
+    if who.kind == "name" and option.link in ("to", "in") and clause.lemma in ("move", "live") and "<tool>" not in classes(scene, option.phrase) and not thing.determiner and thing is clause.subject and thing.head.lemma not in NOUNS["sessions"] and "event" not in scene.types(thing):
+        return  # more likely a person's new home
     is_ours = thing.is_mine or thing.determiner is None and not thing.is_name or scene.is_changing or is_deciding(scene, clause) or clause.says("change")
     is_scheduled = "event" in scene.types(thing) or clause.tense == "future" or clause.aim == "plan" or is_moved
     is_first = option is clause.parts[0] or thing is direct
@@ -82,7 +84,7 @@ def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:
         return
     kinds = classes(scene, option.phrase)
     is_verb_told = clause.is_passive and not is_moved and clause.verb is not None
-    predicate = "uses" if "<tool>" in kinds else "_".join(filter(None, ("is", clause.verb.lower if is_verb_told and clause.verb else "", "at" if is_moved and option.link == "to" and "<place>" in kinds else "" if is_moved else option.link)))
+    predicate = "uses" if "<tool>" in kinds or clause.lemma in ("use", "run", "host", "build") else "_".join(filter(None, ("is", clause.verb.lower if is_verb_told and clause.verb else "", "at" if is_moved and option.link == "to" and "<place>" in kinds else "" if is_moved else option.link)))
     old = clause.linked("from", "instead of")
     yield scene.claim(
         clause,
@@ -91,7 +93,7 @@ def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:
         option.phrase.text,
         measure="choice",
         topic=keywords(content_words([thing])),
-        changed=is_moved or clause.says("change") or scene.is_changing or is_deciding(scene, clause),
+        changed=is_moved or clause.tense == "future" or clause.aim == "plan" or clause.says("change") or scene.is_changing or is_deciding(scene, clause),
         replaces=old.phrase.text if old and _is_option(scene, old.phrase) else "",
         object_type=next(iter(scene.types(option.phrase)), ""),
     )

@@ -17,7 +17,7 @@ from .words import Word
 
 _GOVERNING = MOOD["reporting"] | MOOD["believing"] | MOOD["entertaining"] | MOOD["supposing"]
 _RELATIVES = ("who", "which", "that")
-_PREPOSITIONS_THAT_JOIN = frozenset(["since", "ever since", "after", "before", "until", "as", "like", "that", "so", "once", "then"])
+_PREPOSITIONS_THAT_JOIN = frozenset(["since", "ever since", "after", "before", "until", "as", "like", "that", "so", "once", "then", "considering", "given"])
 _IN_A_NOUN_PHRASE = frozenset(["NN", "NNS", "NNP", "JJ", "CD", "POS", "VALUE", "&"])
 
 
@@ -56,8 +56,9 @@ def _segments(words: list[Word]) -> Iterator[_Segment]:
             word.lower in ("it", "you", "there", "that") and following is not None and following.is_finite
         )
         has_content = any(w.tag != "RB" for w in segment.words)
-        is_asking = has_content and all(w.is_finite or w.tag == "RB" for w in segment.words) and (
-            segment.words[0].lemma in ("be", "have", "do") or segment.words[0].tag == "MD"
+        verbs = [w for w in segment.words if w.tag != "RB"]
+        is_asking = has_content and (verbs[-1].lemma in ("be", "have", "do") or verbs[-1].tag == "MD") and (
+            len(verbs) == 1 or (segment.opener in ("what", "how", "which", "whose") and not any(w.is_verb for w in verbs[:-1]))
         )
         if segment.words and (is_mark or is_opener or (is_subject and has_content and not is_asking)):
             yield segment
@@ -80,6 +81,8 @@ def _opens_clause(words: list[Word], index: int, following: Word | None) -> bool
         joins_adjectives = before is not None and before.tag == "JJ" and following.tag == "JJ"
         has_noun = any(w.is_noun for w in words[index + 2 : index + 3])
         return not (joins_adjectives and has_noun)
+    if word.lower == "that" and before is not None and before.lemma in _GOVERNING and before.is_verb:
+        return any(w.is_finite for w in words[index + 2 :])
     if word.lower == "that":
         is_relative = before is not None and before.is_noun and following.is_finite
         is_joining = following.lower in SUBJECT_PRONOUNS or following.tag in ("PRP$", "DT", "PRP")
@@ -152,7 +155,8 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
     if clause.subject and (is_attached or clause.opener in ("that", "like")) and reports:
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
-        _relate(clause, last)
+        is_author = len(previous.parts) > 1 and previous.parts[-1].link == "by" and clause.opener == "which"
+        _relate(clause, previous.parts[-2].phrase if is_author else last)
     elif clause.subject is None and not is_inverted(clause):
         _inherit(clause, before)
 
@@ -242,7 +246,7 @@ def _is_absorbed(fragment: Clause, clause: Clause, later: list[Clause]) -> bool:
     """Join words with no verb to the clause before them, as another name, a list item or more detail."""
     if fragment.opener not in ("", "and", "or", "as well as", "but") or fragment.mark == ";":
         return False
-    leads_on = bool(later) and later[0].verb is not None and later[0].subject is not None
+    leads_on = bool(later) and later[0].verb is not None and later[0].subject is not None and not (later[0].opener and later[0].mark)
     if leads_on and (later[0].opener == "and" or not later[0].opener) and not later[0].mark:
         is_companion = later[0].opener and later[0].words[0].lower == "i" and len(later[0].words) > 1 and fragment.opener != "and" and not clause.parts
         if not later[0].opener and fragment.opener or is_companion or not later[0].opener and fragment.parts and fragment.parts[0].link:

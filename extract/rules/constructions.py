@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...kg.model import Claim
-from . import choices, copulas, measures, people, relations, statements, timing
+from . import choices, copulas, gists, measures, people, relations, statements, timing
 from .inflection import third_person
 from .instructions import instruction, is_addressed
 from .lexicon import NOUNS
@@ -15,14 +15,20 @@ from .scene import Referent, Scene
 def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
     granted = list(people.taken_for_granted(scene, clause))
     if clause.mood != "unreal":
-        granted += measures.apposed_values(scene, clause)
+        granted += [*measures.apposed_values(scene, clause), *copulas.apposed_favorite(scene, clause)]
+    if clause.mood == "unreal" and clause.opener == "which":
+        granted += measures.value_of_last_clause(scene, clause)
     if clause.mood == "command" or is_addressed(clause):
-        return granted + list(instruction(scene, clause))
+        is_edit = clause.lemma in ("change", "update", "set", "put", "move", "push") and clause.object and clause.object.article in ("my", "our")
+        return granted + (measures.valued_thing(scene, clause) if is_edit else list(instruction(scene, clause)))
     if clause.mood != "statement":
         return granted
     stated = _stated(scene, clause)
     if any(claim.exclusive and claim.measure for claim in granted):
         stated = [claim for claim in stated if not claim.measure and claim.kind != "plan"]
+    if not any(claim.kind != "event" and (claim.measure or claim.changed or claim.stance != "assert" or claim.past) for claim in stated + granted):
+        gist = [*gists.new_option(scene, clause)] or [*gists.new_value(scene, clause)] or [*gists.new_home(scene, clause)]
+        stated = gist + [claim for claim in stated if not gist or claim.kind == "event" or scene.vocabulary.knows(claim.predicate)]
     return stated + granted
 
 
@@ -30,7 +36,7 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
     claims = list(people.first_or_last_day(scene, clause))
     if clause.aim not in ("consider", "want"):
         claims = claims or measures.valued_thing(scene, clause) or copulas.equation(scene, clause)
-        claims = claims or list(choices.whereabouts(scene, clause))
+        claims = claims or list(choices.whereabouts(scene, clause)) or list(measures.value_of_last_clause(scene, clause))
     if claims:
         return claims
     who = scene.subject(clause)
@@ -38,6 +44,11 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         return [c for c in relations.framed(scene, clause, scene.speaker) or () if c.predicate in ("uses", "")] or _of_thing(scene, clause, who)
     if clause.verb is None:
         return _fragment(scene, clause)
+    if clause.subject is None and clause.verb.tag == "VBG" and not clause.is_perfect and clause.tense == "present" and not clause.aim:
+        # "Using these notes, write…" has no "I am" left out, so only the surest readings are taken.
+        is_sure = len(scene.message.text) < 200 and not (clause.object and clause.object.article in ("the", "this", "these"))
+        claims = list(_of_someone(scene, clause, scene.speaker)) if is_sure else []
+        return [claim for claim in claims if not claim.passing or claim.kind == "plan"]
     if who is None or who.kind == "thing":
         return _of_thing(scene, clause, who)
     return list(_of_someone(scene, clause, who))
@@ -57,11 +68,11 @@ def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]
     if clause.aim in ("consider", "want"):
         return []
     if clause.object and clause.object.head.lower == "me":  # work moved me to Oslo
+        if clause.lemma in ("scare", "terrify", "frighten") and clause.subject and who and clause.tense == "present":
+            return [scene.claim(clause, scene.speaker, "fears", clause.subject.text)] * (not clause.is_negated)
         return [*relations.without_object(scene, clause, scene.speaker), *(relations.framed(scene, clause, scene.speaker) or ())]
     claims = list(choices.grade(scene, clause, who)) if who else []
     claims = claims or list(choices.assignment(scene, clause))
-    if not claims and clause.subject and clause.subject.head.lower == "it" and clause.says("change"):
-        claims = list(relations.bare_switch(scene, clause))
     claims = claims or (who and relations.framed(scene, clause, who)) or []
     is_labelled = clause.subject is not None and clause.subject.words[-1].measure in ("number", "id")
     if who and not claims and clause.lemma != "be" and (is_labelled or scene.vocabulary.knows(third_person(clause.lemma)) and clause.lemma != "have" and len(scene.message.text) < 100):
@@ -118,10 +129,11 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     yield from kept
     yield from valued
     yield from relations.acquired(scene, clause, who) if framed is None else ()
-    is_told = bool(valued) and not all(claim.rests_on for claim in valued) and not timing.when_it_happened(clause, scene.message.at)
-    if is_known and _is_event(scene, clause) and not is_told and all(claim.stance == "end" for claim in framed or ()):
+    yield from statements.completion(scene, clause, who) if is_known and not valued else ()
+    is_told = bool(valued) and not all(claim.rests_on for claim in valued) and (clause.is_perfect or not timing.when_it_happened(clause, scene.message.at))
+    if is_known and _is_event(scene, clause) and not is_told and all(c.stance == "end" or c.predicate == "studied" for c in framed or ()):
         yield from (replace(c, confidence=0.7) if clause.subject is None else c for c in statements.event(scene, clause, who))
-    elif (clause.lemma == "be" or clause.is_passive) and not framed and not valued:
+    elif (clause.lemma in ("be", "feel") or clause.is_passive) and not framed and not valued:
         yield from copulas.description(scene, clause, who)
 
 

@@ -14,7 +14,7 @@ from .phrases import Part, Phrase
 from .predication import Clause
 from .relations import state_fields
 from .scene import Referent, Scene
-from .wording import content_words, following, is_contentful, keywords, spell, without
+from .wording import content_words, following, is_contentful, is_vague, keywords, spell, without
 from .words import render
 
 
@@ -22,8 +22,15 @@ def equation(scene: Scene, clause: Clause) -> list[Claim]:
     """My editor is Helix. Maya is my sister. Jazz is my favourite."""
     direct = next((part for part in clause.parts if part.phrase is clause.object), None)
     direct = direct or next((p for p in clause.parts[:1] if p.is_action or p.link in ("in", "at")), None)
+    crowned = next((p for p in clause.parts if p.phrase.is_mine and p.link in ("as", "") and not NOUNS["favorite"].isdisjoint(w.lower for w in p.phrase.words)), None)
+    is_crowned = crowned is not None and clause.lemma in ("become", "take", "overtake", "replace", "dethrone") and clause.is_done
+    if is_crowned and crowned and clause.subject and not clause.subject.is_pronoun:
+        return list(_owned(scene, replace(clause, tense="present"), crowned.phrase, [Part("", clause.subject, clause.subject.first)]))
+    direct = direct or next((p for p in clause.parts[:1] if p.phrase.is_time and not p.link), None)
     if clause.lemma != "be" or clause.subject is None or direct is None or clause.is_negated:
         return []
+    if clause.subject.text.lower() in ("home", "home base") and direct.phrase.is_name and clause.tense == "present":
+        return [scene.claim(clause, scene.speaker, "lives_in", direct.phrase.text, changed=clause.says("change"), object_type="place")]
     left = Part("", clause.subject, clause.subject.first)
     claims = list(_owned(scene, clause, clause.subject, following(clause.parts, direct, None if direct.is_action else ("of",))))
     for other in (part for part in clause.parts if part.is_listed and not part.is_inner and claims):
@@ -58,10 +65,10 @@ def _owned(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) -> It
         assert role
         scene.cast.append(replace(role, name=text, is_named=True))
         yield has_role(scene, clause, owner, role, text, **fields)
+    elif is_favorite and not named.is_pronoun and not is_vague(named):
+        yield from _favorite(scene, clause, owner, owned, spell(value), fields)
     elif scene.role_in(owned) or not (is_contentful(named) or value[0].is_action or named.is_adjective and scene.types(named) or owned.head.lemma == "type"):
         return
-    elif is_favorite:
-        yield from _favorite(scene, clause, owner, owned, text, fields)
     elif owned.head.lemma in NOUNS["attributes"] or "<name>" in kinds or "<tool>" in kinds or "<car>" in kinds or scene.vocabulary.knows(owned.text):
         yield _attribute(scene, clause, owner, owned, value, fields)
 
@@ -72,11 +79,18 @@ def _favorite(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, text
     category = " ".join(scene.vocabulary.synonym(w.lemma) for w in words if w.lemma not in ("kind", "type", "sort"))
     kind = scene.vocabulary.type_of(text) or category
     if not category or owned.head.tag == "NNS" or category in NOUNS["vague"]:
-        if category not in NOUNS["vague"] - {"thing"} and not fields.get("past"):
+        if category not in NOUNS["vague"] - {"thing", "time", "place", "subject", "topic", "day", "way"} and not fields.get("past"):
             yield scene.claim(clause, owner, "likes", text, object_type=kind, **fields)
     else:
         fields |= {"exclusive": True, "measure": "choice", "topic": category, "activity": "favor"}
         yield scene.claim(clause, owner, snake_case(f"favorite {category}"), text, object_type=kind, **fields)
+
+
+def apposed_favorite(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """My favourite author, Le Guin."""
+    for phrase in clause.phrases():
+        if phrase.is_mine and phrase.words[0].lower in NOUNS["favorite"] and phrase.apposed and phrase.apposed[0].is_name:
+            yield from _favorite(scene, clause, scene.speaker, phrase, phrase.apposed[0].text, {})
 
 
 def _attribute(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, value: list[Part], fields: timing.Fields) -> Claim:
@@ -105,6 +119,10 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     for part in clause.parts:
         phrase, head = part.phrase, part.phrase.head
+        if part.link == "in" and part is clause.parts[0] and head.lemma in NOUNS["callings"]:
+            yield scene.claim(clause, who, "is_in", phrase.text, **fields)
+        if clause.lemma == "feel" and not (phrase.is_adjective and (head.lower in ADJECTIVES["passing"] or len(scene.message.text) < 40)):
+            continue
         if part.link or part.is_inner or part.is_denied or part.is_action or phrase.is_time or phrase.value:
             continue
         words = [word for word in phrase.words if word.lower not in NOUNS["intensifiers"]] or phrase.words
@@ -113,7 +131,8 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             yield scene.claim(clause, who, predicate, render(words[:-1]), **(fields | {"stance": "assert"} if predicate == "dislikes" else fields))
         elif phrase.is_adjective:
             has_complement = any(p.link in ("to", "about", "of", "by", "that", "on", "in", "at") for p in clause.parts[1:2])
-            if head.lower not in ADJECTIVES["conversational"] and not has_complement and _is_trait(who, head.lower):
+            is_cut_short = clause.antecedent is not None or clause.words[-1].tag in ("IN", "TO")
+            if head.lower in ADJECTIVES["marital"] or head.lower not in ADJECTIVES["conversational"] and not (has_complement or is_cut_short) and _is_trait(who, head.lower):
                 yield _adjective(scene, clause, who, render(words), fields)
         elif re.fullmatch(r"(?:A|B|AB|O) ?(?:positive|negative|pos|neg|[+-])", phrase.text):
             yield scene.claim(clause, who, "blood_type", phrase.text, **fields)

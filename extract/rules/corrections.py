@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...kg.model import Claim
+from .lexicon import CORRECTIONS, finder
 from .phrases import Phrase
 from .predication import Clause
 from .scene import Scene
@@ -11,36 +12,40 @@ from .screening import CORRECTING, plain
 from .values import comparable, find_values, number_in
 from .wording import is_contentful
 
-_OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "*")
+_HINTING = finder(CORRECTIONS["hints"])
+_OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "no ", "hang on", "hold on", "ah", "ugh")
 
 
 def corrected(scene: Scene) -> list[Claim]:
     """The scene's claims, marked as corrections if the message is one."""
     text = scene.message.text[:400]
-    old = next(_wrong_values(scene), None)
-    is_sure = bool(CORRECTING.search(plain(text))) or text.startswith("*") or text.endswith("*")
+    is_starred = text.count("*") == 1 and "*" in (text[0], text[-1])
+    is_sure = is_starred or bool(CORRECTING.search(plain(text))) or (len(text) < 130 and bool(_HINTING.search(plain(text))))
+    old = next(_wrong_values(scene, is_sure=is_sure), None)
     is_likely = text.lower().startswith(_OPENINGS) and len(text) < 120 and not scene.is_changing
     is_contrast = any(part.is_denied for clause in scene.clauses for part in clause.parts) and len(text) < 160
     if not (is_sure or is_likely or is_contrast) or len(scene.message.text) > 400:
         return scene.claims
     stated = [c for c in scene.claims if c.stance == "assert" and c.kind != "event" and not c.past]
     stated = [c for c in stated if not (old and c.object.lower() == old.lower())]
-    is_change = any(claim.changed for claim in stated) and not is_sure
-    if stated and (is_sure or old or scene.earlier()) and not is_change:
-        main = next((c for c in stated if c.measure or c.exclusive or scene.vocabulary.holds_one(c.predicate)), stated[-1])
-        old = old or (is_sure and _same_kind(scene, main)) or ""
-        fixed = replace(main, stance="correct", replaces=old or main.replaces, changed=main.changed or bool(main.measure))
-        return [fixed if claim is main else claim for claim in scene.claims if not (old and claim.object.lower() == old.lower())]
-    return [*scene.claims, *([] if stated else _restated(scene, old))]
+    if not is_sure and any(claim.changed for claim in stated):
+        return scene.claims
+    for claim in stated:
+        holds_one = bool(claim.measure and claim.measure != "choice") or claim.exclusive or scene.vocabulary.holds_one(claim.predicate)
+        wrong = old or (_same_kind(scene, claim) if is_sure or holds_one else "")
+        if wrong or (is_sure and holds_one):
+            fixed = replace(claim, stance="correct", replaces=wrong or claim.replaces, changed=claim.changed or bool(claim.measure))
+            return [fixed if c is claim else c for c in scene.claims if not (old and c.object.lower() == old.lower())]
+    return [*scene.claims, *(_restated(scene, old) if is_sure or not stated else ())]
 
 
-def _wrong_values(scene: Scene) -> Iterator[str]:
+def _wrong_values(scene: Scene, *, is_sure: bool) -> Iterator[str]:
     """Not 4D. I said Corolla. I never studied law."""
     for clause in scene.clauses:
         yield from (part.phrase.text for part in clause.parts if part.is_denied)
-    for clause in scene.clauses:
+    for clause in scene.clauses if is_sure else ():
         is_quoted = clause.lemma in ("say", "write", "type", "put") and clause.tense == "past"
-        if (is_quoted or clause.is_negated) and clause.parts and not clause.parts[0].phrase.is_pronoun and not clause.parts[0].is_action:
+        if (is_quoted or clause.is_negated) and clause.parts and not clause.parts[0].phrase.is_pronoun and not clause.parts[0].is_action and (is_contentful(clause.parts[0].phrase) or clause.parts[0].phrase.value):
             yield clause.parts[0].phrase.text
 
 

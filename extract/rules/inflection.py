@@ -1,6 +1,6 @@
 """The forms of English verbs."""
 
-from ..spacy_model import english_verbs
+from ..spacy_model import english_words
 from . import lexicon
 
 _IRREGULAR = {base: rest for base, *rest in map(str.split, lexicon.VERB_FORMS["irregular"])}
@@ -69,7 +69,7 @@ def as_verb(word: str) -> tuple[str, str] | None:
         if word.endswith(ending):
             bases = [stem + "y"] if ending.startswith("ie") else [stem + "e", stem, stem[:-1] * (stem[-1:] == stem[-2:-1])]
             for base in bases if ending not in ("", "s") else [stem]:
-                known = english_verbs()
+                known = english_words("verb")
                 if base in known or (base.startswith(("re", "un")) and base[2:].lstrip("-") in known):
                     return base, tag
     return None

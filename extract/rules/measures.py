@@ -5,6 +5,7 @@ Each claim names its measure and its topic, by which a later value finds the one
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ...kg.model import Claim
 from ...kg.ontology import snake_case
@@ -16,7 +17,7 @@ from .predication import Clause
 from .scene import Referent, Scene
 from .timing import Fields
 from .values import comparable, number_in, unit_in
-from .wording import content_words, following, is_contentful, is_vague, keywords, spell, without
+from .wording import content_words, following, is_contentful, keywords, spell, without
 from .words import Word
 
 _IDENTIFIERS = frozenset(["email", "phone", "url", "ip", "id", "handle", "version"])
@@ -45,20 +46,26 @@ def readings(scene: Scene, parts: list[Part]) -> list[Reading]:
 def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
     phrase = part.phrase
     word = next((w for w in phrase.words if w.measure not in ("", "rate") or w.lower == "single"), None)
+    if word is None and phrase.owner:  # two nights' stays
+        word = next((w for w in phrase.owner.words[:1] if w.tag == "CD" or w.lower == "single"), None)
+        return word and Reading(part, word, "count", Phrase([w for w in phrase.owner.words if w is not word] or phrase.words))
     if word is None:
         return None
+    if word.measure == "times":
+        return Reading(part, word, "count", Phrase([Word("times", word.start, word.end, "NNS", "time")]))
     others = [w for w in phrase.words if w is not word and w.lower not in NOUNS["approximations"]]
     noun = Phrase(others, phrase.determiner, phrase.owner) if any(w.is_noun for w in others) else None
     is_before = noun is not None and phrase.words.index(word) < phrase.words.index(noun.head)
     if word.measure == "ordinal":
         return Reading(part, word, "count", noun) if phrase.is_mine and noun and noun.head.lemma not in ("birthday", "anniversary") else None
     if word.measure not in ("number", ""):
-        is_modifier = is_before and word.measure not in ("frequency", "dose", "id") and (phrase.determiner is not None or word.measure == "age")
+        is_session = word.measure == "frequency" and noun is not None and noun.head.lemma in NOUNS["sessions"]
+        is_modifier = is_before and not is_session and word.measure not in ("dose", "id") and (phrase.determiner is not None or word.measure in ("age", "frequency"))
         is_rolling = word.time is not None and word.time.relation == "since"
         return None if is_modifier or is_rolling else Reading(part, word, word.measure, noun)
     if noun and is_before and noun.head.lower not in _FOR_A_NOUN:
         is_counted = noun.head.tag == "NNS" or word.lower in ("one", "1", "single") or noun.head.is_name and noun.head.lower.endswith("s")
-        is_counted = is_counted and (phrase.article in ("", "a") or word.lower == "single") and not is_vague(noun) or noun.head.lemma in ("point", "step", "time", "word")
+        is_counted = is_counted and (phrase.article in ("", "a", "all") or word.lower == "single") and noun.head.lemma not in NOUNS["uncounted"] or noun.head.lower == "points"
         return Reading(part, word, "count", noun) if is_counted else None
     if noun and not is_before:
         if noun.head.lemma in NOUNS["stages"]:
@@ -76,15 +83,21 @@ def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sc
     word, measure = reading.word, reading.measure
     counted = content_words([reading.noun]) if reading.noun else []
     topic = [*(w for p in clause.parts if p is not reading.part and p.phrase.head in topic for w in p.phrase.words if w.tag == "CD"), *topic]
+    if counted and measure == "count":
+        topic = [word for word in topic if word.lemma not in NOUNS["attributes"] or word.is_name]
     told = [word for word in content_words(clause.phrases()) if word not in topic and word not in counted]
+    # Names straight after a value set it apart, as a day does a time: "three from Zara", "at nine on Sundays".
+    after = following(clause.parts, reading.part, _TOPIC_LINKS)[1:2] if reading.part in clause.parts else []
+    marks = [w for w in content_words(p.phrase for p in after) if w.is_name]
+    days = [w.text.title() for w in clause.words if w.measure == "weekday"] if measure == "clock" else []
     is_moved = clause.lemma in VERBS["changing"] and (clause.is_done or clause.is_passive) and reading.part.link in ("to", "until")
-    is_new = any(word.lower == "new" for phrase in clause.phrases() for word in phrase.words[:1])
+    is_new = any(word.lower in ("new", "different", "updated") for phrase in clause.phrases() for word in phrase.words[:1])
     is_up = bool({"up", "down", "back"} & set(clause.particles)) and reading.part.link == "to"
     fields: Fields = {
         "measure": measure,
         "value": word.time.start.date().isoformat() if word.time and measure == "date" else comparable(word.text),
         "topic": keywords([*topic, *counted]),
-        "context": keywords(told),
+        "context": " ".join(filter(None, (keywords(told).lower(), keywords(marks), *days))),
         "activity": _activity(clause) if not is_moved else "",
         "changed": is_moved or is_new or is_up or clause.says("change") or scene.is_changing,
     }
@@ -95,11 +108,13 @@ def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sc
 
 
 def _activity(clause: Clause) -> str:
-    activity = ACTIVITIES.get(clause.lemma, clause.lemma)
+    is_liked = clause.lemma in ("like", "prefer", "love") and clause.parts[0].is_action
+    verb = clause.parts[0].phrase.head.lemma if is_liked else clause.lemma
+    activity = ACTIVITIES.get(verb, verb)
     return "goal" if clause.aim == "want" else "" if activity == "neutral" else activity
 
 
-def _new_values(scene: Scene, clause: Clause) -> tuple[list[Reading], str]:
+def new_values(scene: Scene, clause: Clause) -> tuple[list[Reading], str]:
     """The values that a clause gives, and the one that it names as old: "from 25 to 40"."""
     found = readings(scene, clause.parts)
     old = next((r for r in found if r.part.link in ("from", "instead of", "rather than")), None)
@@ -110,7 +125,7 @@ def _new_values(scene: Scene, clause: Clause) -> tuple[list[Reading], str]:
 
 def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
     """My rent is $900. The audit is due on 3 May. They moved standup to ten. Only $60 left on the card."""
-    found, old = _new_values(scene, clause)
+    found, old = new_values(scene, clause)
     thing, qualifiers = _thing_given_a_value(scene, clause, found)
     found = [r for r in found if r.part.phrase is not thing and r.part not in qualifiers]
     if thing is None or not found:
@@ -124,7 +139,7 @@ def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
         is_when = is_dated_event and (clause.tense == "past" or len(found) > 1 or clause.is_perfect or clause.verb is None)
         if is_when or (reading.word.time and not _is_schedule(clause, reading, len(found), is_moved=is_moved)):
             continue
-        claim = _value_of(scene, clause, thing, qualifiers, reading, is_moved=is_moved)
+        claim = value_of(scene, clause, thing, qualifiers, reading, is_moved=is_moved)
         claims += [replace(claim, replaces=old)] if claim else []
     return claims
 
@@ -151,20 +166,21 @@ def _thing_given_a_value(scene: Scene, clause: Clause, found: list[Reading]) -> 
     subject, direct = clause.subject, clause.object
     if clause.verb is None:
         named = [part for part in clause.parts if is_contentful(part.phrase) or part.phrase.head.lemma in NOUNS["attributes"]]
-        named = [part for part in named if not any(r.part is part for r in found)]
+        named = [part for part in named if not any(r.part is part for r in found) and part.phrase.head.lower != "left"]
         is_update = clause.says("change") or bool(clause.particles) or any(w.lower in ("left", "due", "new", "remaining") for w in clause.words)
         is_label = bool(named) and named[0].phrase.head.lemma in NOUNS["attributes"]
         return (named[0].phrase, []) if named and (is_update or is_label) else (None, [])
     is_target = any(r.part.link in ("to", "until", "for", "at") and (r.part.link in ("to", "until") or clause.lemma in ("set", "reschedule", "book", "schedule")) for r in found)
     is_transitive = clause.lemma in VERBS["changing"] | {"book", "schedule"} and direct is not None and is_target and not any(r.part.phrase is direct and r.measure == "count" for r in found)
-    if is_transitive and direct and (clause.is_done or clause.aim == "decide" or clause.is_progressive):
+    if is_transitive and direct and (clause.is_done or clause.aim == "decide" or clause.is_progressive or clause.mood == "command"):
         return (scene.thing(plural=False) or _earlier_thing(scene) if direct.is_pronoun else direct), following(clause.parts, next(p for p in clause.parts if p.phrase is direct), ("of", "for", "with"))[1:]
     if subject is not None and subject.head.lower == "it" and clause.lemma in VERBS["changing"] | {"be"} and clause.tense != "past" or subject is not None and subject.head.lower == "it" and is_target:
-        is_elapsed = clause.is_perfect and clause.lemma == "be"
-        return (None if is_elapsed or not (clause.says("change") or is_target or scene.is_changing) else scene.thing(plural=False) or _earlier_thing(scene)), []
+        is_elapsed, last = clause.is_perfect and clause.lemma == "be", scene.thing(plural=False)
+        is_attribute = last is not None and last.is_mine and last.head.lemma in NOUNS["attributes"]
+        return (None if is_elapsed or not (is_attribute or clause.says("change") or is_target or scene.is_changing) else last or _earlier_thing(scene)), []
     who = scene.subject(clause)
     is_attribute = subject is not None and subject.head.lemma in NOUNS["attributes"] and subject.article not in ("a", "an", "your", "this", "that")
-    if subject is None or not (is_attribute or (who is not None and not who.is_animate)):
+    if subject is None or subject.words[0].lower in NOUNS["favorite"] or not (is_attribute or (who is not None and not who.is_animate)):
         return None, []
     return subject, clause.qualifiers
 
@@ -174,7 +190,7 @@ def _earlier_thing(scene: Scene) -> Phrase | None:
     return earlier.thing(plural=False) if earlier and earlier.message.speaker == scene.message.speaker else None
 
 
-def _value_of(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], reading: Reading, *, is_moved: bool) -> Claim | None:
+def value_of(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], reading: Reading, *, is_moved: bool) -> Claim | None:
     phrases = [*(part.phrase for part in qualifiers if not part.phrase.is_time), thing]
     labels = [word for phrase in phrases for word in phrase.words if word.measure and not word.time and word.measure != "frequency"]
     fields = _value_fields(clause, reading, [*labels, *content_words(phrases)], scene)
@@ -223,7 +239,7 @@ def _value_text(clause: Clause, reading: Reading) -> str:
 
 def attribute_claim(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], text: str, fields: Fields) -> Claim | None:
     """"My rent" is the speaker's rent, and "the budget for the bathroom" is the bathroom's budget."""
-    owner, words = scene.owner(thing), [w for w in thing.words if w.lower not in ("new", "current", "old", "previous", "latest")] or thing.words
+    owner, words = scene.owner(thing), [w for w in thing.words if w.lower not in ("new", "current", "old", "previous", "latest", "different", "updated")] or thing.words
     holder = next((part.phrase for part in qualifiers[:1] if part.link in ("of", "for", "on") and is_contentful(part.phrase)), None)
     first = next((i for i, word in enumerate(words) if all(w.lemma in NOUNS["attributes"] | NOUNS["generic"] for w in words[i:])), 0)
     is_personal = thing.article == "my" or (owner is not None and owner.is_animate and thing.article != "our")
@@ -251,6 +267,7 @@ def apposed_values(scene: Scene, clause: Clause) -> Iterator[Claim]:
         inside = [w for w in phrase.words[1:] if w is phrase.words[-1] and w.measure in _IDENTIFIERS - {"version"}]
         thing = Phrase(phrase.words[:-1], phrase.determiner, phrase.owner) if inside else phrase
         is_new = thing.words[0].lower == "new" or any(word.lower in ("personal", "best") for word in thing.words)
+        is_new = is_new or (thing.words[0].lower in ("different", "updated", "fresh", "replacement") and bool(phrase.apposed))
         is_own = thing.is_mine or thing.owner or is_new or (clause.verb is None and not thing.determiner and phrase.apposed)
         if thing.head.lemma not in NOUNS["attributes"] or not is_own or any(w.lower in ("old", "previous", "former") for w in thing.words):
             continue
@@ -261,18 +278,21 @@ def apposed_values(scene: Scene, clause: Clause) -> Iterator[Claim]:
             qualifiers = [p for p in following(parts, part, ("in", "for", "at", "on"))[1:2] if not p.phrase.value] if phrase is not clause.subject else []
             fields = _value_fields(clause, reading, content_words([*(p.phrase for p in qualifiers), thing]), scene)
             owned = thing if thing.is_mine or thing.owner else Phrase(thing.words, Word("my", 0, 0, "PRP$"))
-            claim = attribute_claim(scene, clause, owned, qualifiers, reading.part.phrase.text, fields)
+            rest = [replace(reading.part, link=""), *takewhile(lambda p: p.link in ("of", "for", "per"), (p for p in later if p.start.start > reading.word.start))]
+            claim = attribute_claim(scene, clause, owned, qualifiers, spell(rest if reading.measure == "volume" else rest[:1]), fields)
             if claim:
                 yield replace(claim, start=phrase.first.start, end=max(reading.word.end, phrase.words[-1].end))
 
 
 def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None) -> Iterator[Claim]:
     """We keep four hens. I swim twice a week. I've had the van for six months. I'm 34."""
-    found, old = _new_values(scene, clause)
-    found = [r for r in found if not (r.noun and r.measure in ("number", "version") and any(o.word.time for o in found))]
+    found, old = new_values(scene, clause)
+    found = [r for r in found if not (r.noun and r.measure in ("number", "version") and any(o.word.time and o.measure != "date" or o.word.time and o.part.link == "until" for o in found))]
     if clause.is_negated or clause.aim not in ("", "want", "start", "decide") or clause.verb is None:
         return
     for reading in _one_of_each(found):
+        if reading.measure == "weekday" and any(other.measure in ("clock", "frequency") for other in found):
+            continue
         if reading.measure == "age" or (reading.measure == "number" and clause.lemma in ("be", "turn") and not reading.part.link and not reading.noun and not clause.particles):
             if (clause.tense == "present" or clause.lemma == "turn") and not clause.aim and 0 < (number_in(reading.word.text) or 0) < 120:
                 yield scene.claim(clause, who, "age", reading.word.text, value=comparable(reading.word.text).split()[0])
@@ -286,9 +306,13 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         fields = _value_fields(clause, reading, topic, scene)
         if not fields["topic"] and (not fields["activity"] or reading.measure in ("number", "date")) or (reading.measure == "count" and not fields["topic"]):
             continue
-        if reading.measure in ("tenure", "frequency") and base:
-            fields |= {"rests_on": base.predicate, "activity": ""}
-        predicate, text = _agent_predicate(clause, told[0], reading), spell(told)
+        if reading.measure in ("tenure", "frequency", "weekday") and base:
+            fields["rests_on"] = base.predicate
+        if reading.measure in ("tenure", "frequency") and fields["topic"]:
+            fields["activity"] = ""
+        predicate, text = _agent_predicate(clause, told[0], reading), spell(told).removesuffix(" now")
+        if reading.measure == "frequency" and reading.noun:
+            predicate = "has"  # my weekly piano lessons
         if reading.measure == "count" and reading.noun and reading.noun.head not in [w for p in told for w in p.phrase.words]:
             text = f"{reading.word.text} {'of ' * bool(reading.noun.owner)}{without(reading.noun, ('good', 'new')) if not reading.noun.owner else reading.noun.text}"
         if comparable(reading.word.text) not in comparable(text):
@@ -301,6 +325,34 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         yield scene.claim(clause, who, predicate, text + rate * (rate.strip() not in text), kind=kind, replaces=old, object_type=object_type, **fields, **since | lapses)
 
 
+def own_value(scene: Scene, clause: Clause, reading: Reading) -> Claim | None:
+    """A value that names no topic is the speaker's: "down to 80 kg", "up to nine hens"."""
+    if reading.measure not in ("weight", "count"):
+        return None
+    fields = _value_fields(clause, reading, [], scene) | {"changed": True, "activity": "weigh" * (reading.measure == "weight")}
+    return scene.claim(clause, scene.speaker, "weighs" if reading.measure == "weight" else "has", reading.part.phrase.text, **fields)
+
+
+def value_of_last_clause(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """I go to yoga, which is twice a week. I've kept up my diet, it's been three weeks."""
+    found, before = readings(scene, clause.parts), scene.clauses[-1] if scene.clauses else None
+    if before is None or len(found) != 1 or len(clause.parts) != 1 or clause.lemma not in ("be", "do") or clause.is_negated:
+        return
+    reading, is_elapsed = found[0], clause.subject is not None and clause.subject.head.lower == "it" and clause.is_perfect
+    things = [part.phrase for part in before.parts if is_contentful(part.phrase) and not part.is_action]
+    if not things or scene.subject(before) != scene.speaker or not (clause.mark or clause.opener):
+        return
+    if reading.measure == "frequency" and not reading.noun:
+        predicate, thing, text = "does", things[0], f"{things[0].text} {reading.word.text}"
+    elif reading.measure == "duration" and is_elapsed:
+        reading.measure = "tenure"
+        predicate, thing, text = "has_kept_up", things[-1], f"{things[-1].text} for {reading.word.text}"
+    else:
+        return
+    fields = _value_fields(clause, reading, content_words([thing]), scene)
+    yield scene.claim(clause, scene.speaker, predicate, text, start=before.words[0].start, **fields)
+
+
 def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
     """Whether a value holds until it is restated, as a total or a routine does, or told of one occasion."""
     measure, part = reading.measure, reading.part
@@ -309,11 +361,12 @@ def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
         return is_ahead and (clause.lemma in ("have", "book", "schedule", "give") or part.link == "until" and clause.aim == "decide") and clause.aim != "want"
     if clause.aim == "want":
         return measure in ("count", "weight", "money", "clock") and clause.lemma in VERBS["tallying"] | {"lose", "save", "read", "get", "run"}
-    if clause.lemma in VERBS["empty"] - {"keep", "make", "put", "get", "be", "manage", "try", "see", "find", "give"} or (part.is_inner and clause.lemma not in ("like", "prefer", "love")):
+    if clause.lemma in VERBS["empty"] - {"keep", "make", "put", "get", "be", "manage", "try", "see", "give", "need", "leave"} and not (measure == "frequency" and reading.noun) or (part.is_inner and clause.lemma not in ("like", "prefer", "love")):
         return False
     if clause.tense == "past" and clause.aim not in ("start", "decide"):
         is_moved = part.link == "to" and (clause.lemma in VERBS["changing"])
         is_tally = clause.lemma in VERBS["tallying"] or clause.says("running") or reading.word.measure == "ordinal"
+        is_tally = is_tally and (clause.lemma not in ("attend", "try", "visit", "watch", "read") or not timing.spans(clause, scene.message.at))
         return is_moved or (is_tally and measure in ("count", "number", "weight", "money", "distance")) or (measure in _IDENTIFIERS and clause.lemma in ("give", "get", "assign"))
     if measure == "duration":
         return part.link != "in" and reading.word.time is None or part.link == "for" and clause.says("habit")
@@ -322,26 +375,36 @@ def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
 
 def _told_with(scene: Scene, clause: Clause, reading: Reading, found: list[Reading]) -> list[Part]:
     """The parts that make a value readable: those before it, and those that say what it is of."""
-    others = [r.part for r in found if r is not reading and not (r.measure == "weekday" or reading.measure == "weekday")]
+    others = [r.part for r in found if r is not reading and r.measure not in ("weekday", "version") and reading.measure != "weekday"]
     index = clause.parts.index(reading.part)
-    before = [p for p in clause.parts[:index] if p not in others and not (p.phrase.is_time or p.phrase.is_pronoun or p.link == "from")]
+    before = [_resolved(scene, p) for p in clause.parts[:index] if p not in others and not (p.phrase.is_time or p.link == "from")]
+    before = [p for p in before if not p.phrase.is_pronoun]
     before = [] if reading.part.is_listed or reading.part.link == "including" else before[:3]
     after = []
     for part in clause.parts[index + 1 : index + 4]:
         if part.link not in _TOPIC_LINKS or part.is_listed or part.is_action or part.phrase.is_time or (part in others and part.link != "for"):
             break
-        thing = scene.thing(plural=False) if part.phrase.head.lower == "it" else part.phrase
-        if thing is None or thing.is_pronoun:
+        if _resolved(scene, part).phrase.is_pronoun:
             break
-        after.append(replace(part, phrase=thing))
+        after.append(_resolved(scene, part))
     return [*before, reading.part, *after]
+
+
+def _resolved(scene: Scene, part: Part) -> Part:
+    pronoun = part.phrase.head.lower
+    thing = scene.thing(plural=pronoun == "them") if pronoun in ("it", "them") else None
+    return replace(part, phrase=thing) if thing else part
 
 
 def _topic_parts(clause: Clause, reading: Reading, told: list[Part]) -> list[Part]:
     if reading.measure == "count" and reading.noun and reading.noun.head.lemma not in ("time", "person", "people", "point"):
         return []
-    others = [part for part in told if part is not reading.part and not part.phrase.value]
-    return others[:2] if reading.measure in _TIMES | {"tenure"} and others and others[0].is_action else others[:1]
+    if reading.measure == "frequency" and reading.noun and keywords(content_words([reading.noun])):
+        return []
+    others = [p for p in told if p is not reading.part and not p.phrase.value and keywords(content_words([p.phrase]))]
+    if others and others[0].is_action and clause.lemma in ("like", "prefer", "love"):
+        return others[1:2]
+    return others[:2] if others and others[0].is_action else others[:1]
 
 
 def _agent_predicate(clause: Clause, first: Part, reading: Reading) -> str:

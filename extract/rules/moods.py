@@ -31,7 +31,8 @@ def _supposes(clause: Clause, previous: Clause | None) -> bool:
 
 
 def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
-    if is_inverted(clause) or (clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when"):
+    is_asking = clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when" and not clause.antecedent
+    if is_asking or is_inverted(clause):
         return "question"
     if clause.modal in MOOD["unreal_modals"] or not MOOD["doubting"].isdisjoint(clause.adverbs):
         return "unreal"
@@ -82,7 +83,7 @@ def _passes_on(governor: Clause) -> bool:
 def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
     """"A job that pays well" may not exist, but "my aunt, who lives in Cork" does."""
     assert clause.antecedent is not None
-    is_known = clause.antecedent.is_name or clause.antecedent.article in ("my", "our", "the")
+    is_known = clause.antecedent.is_name or clause.antecedent.head.is_name or clause.antecedent.article in ("my", "our", "the")
     is_real = previous is not None and previous.mood == "statement" and previous.aim in ("", "start", "stop")
     if clause.subject is clause.antecedent:
         return "statement" if is_known or (is_real and previous and previous.lemma == "have") else "unreal"
@@ -99,5 +100,5 @@ def _is_command(clause: Clause) -> bool:
         return False
     is_softened = not clause.adverbs.isdisjoint(("please", "always", "never", "just")) and first.lemma not in ("love", "hate")
     is_habit = not clause.adverbs.isdisjoint(("still", "really", "currently", "usually", "mostly", "anymore", "any more"))
-    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not clause.opener or first.lower in ("quit", "hit") or clause.lemma in ("like", "eat") and clause.is_negated
+    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not clause.opener or first.lower in ("quit", "hit") or (first.lower == "cut" and bool(clause.particles)) or clause.lemma in ("like", "eat") and clause.is_negated or first.lower == "have" and (clause.is_perfect or clause.object is not None and clause.object.article != "the" and clause.object.head.lower not in ("look", "day", "it"))
     return is_softened and first.lower not in ("quit", "hit") or not (is_habit or has_plain_verb)

@@ -189,6 +189,8 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
         return after.is_noun and (is_inside and not has_noun or word.tag == "VBG" and has_noun and after.tag != "NNP") or (
             word.tag == "VBG" and is_inside and not has_noun
         ) or (word.tag == "VBG" and last is not None and last.tag == "NN" and not has_determiner)
+    if word.tag == "VBG" and (after is None or after.tag in ("IN", ",")) and last is not None and last.tag == "NN" and word.lower in ("watching", "climbing", "riding", "dancing", "racing", "making", "training", "skating"):
+        return True  # bird watching
     if word.tag == "VBG" and after is None:
         return last is not None and last.tag in ("NN", "JJ") and not has_determiner  # rock climbing
     return word.lower in _IN_A_NAME and _joins_a_name(words, index, last)

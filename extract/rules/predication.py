@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .inflection import FORMS
-from .lexicon import ADVERBS, AIMS
+from .lexicon import ADVERBS, AIMS, NOUNS, VERBS
 from .phrases import Part, Phrase, read_run
 from .words import Word
 
@@ -122,6 +122,8 @@ def _read_verbs(clause: Clause, index: int) -> int:
     """Read "have not been planning to move", and return where it ends."""
     words, first = clause.words, clause.words[index]
     clause.tense = "past" if first.tag == "VBD" or (first.tag == "VBN" and first.lower != "been") else "present"
+    if first.lower in ("quit", "cut", "hit") and clause.subject is None:
+        clause.tense = "past"
     clause.is_perfect, clause.is_progressive = first.lower == "been", first.tag == "VBG"
     if first.tag == "VBG" and (clause.opener in ("after", "since", "ever since") or first.lower == "having"):
         clause.tense, clause.is_progressive = "present" if first.lower == "having" else "past", False
@@ -157,12 +159,16 @@ def _is_auxiliary(clause: Clause, word: Word, after: Word) -> bool:
         pass
     elif word.lemma in ("have", "be") and (after.lower in ("been", "got") or word.lemma == "have" and after.tag != "VBG"):
         clause.is_perfect = True
+    elif word.lemma == "be" and clause.subject and clause.subject.head.lemma in NOUNS["attributes"] | {"pastime", "activity"} and after.tag == "VBG" and after.lemma not in VERBS["changing"]:
+        return False  # my hobby is playing chess
+    elif word.lemma == "be" and clause.subject and not NOUNS["favorite"].isdisjoint(w.lower for w in clause.subject.words) and after.lower != "called":
+        return False
     elif word.lemma == "be" and after.tag == "VBG":
         clause.is_progressive = True
     elif word.lemma in ("be", "get") and after.tag in ("VBN", "VBD"):
         # In "she's moved" the 's is "has".
-        is_has = word.end - word.start == 2 and word.text != "is" or word.start == clause.words[0].end
-        is_active = is_has and word.lower == "is" and after.lemma in _ACTIVE
+        is_has = word.start == clause.words[max(clause.words.index(word) - 1, 0)].end
+        is_active = is_has and word.lower == "is" and (after.lemma in _ACTIVE or after.lemma in VERBS["changing"])
         clause.is_perfect, clause.is_passive = clause.is_perfect or is_active, not is_active
     else:
         return False

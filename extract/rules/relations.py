@@ -1,5 +1,6 @@
 """Clauses whose verb has a frame: states, their starts and their ends."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -34,7 +35,7 @@ def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
     found = list(find_frames(scene, clause, verb_of(clause), tuple(effects)))
     if clause.lemma in ("be", "") and any(frame.predicate == "works_at" for frame, _ in found):
         found += [(Frame("states", "works_as"), part) for part in clause.parts if part.link == "as"]
-    claims = [c for frame, part in _most_specific(scene, found) for c in _claims(scene, clause, who, frame, part)]
+    claims = [c for frame, part in _most_specific(scene, found) for c in frame_claims(scene, clause, who, frame, part)]
     return claims or ([] if any(frame.predicate in _TASTES | {"has"} for frame, _ in found) and not clause.is_done else None)
 
 
@@ -46,12 +47,12 @@ def _most_specific(scene: Scene, found: list[tuple[Frame, Part]]) -> list[tuple[
     for frame, part in found:
         rivals = [other for f, other in found if f.predicate == frame.predicate]
         best = next((other for other in rivals if "<name>" in classes(scene, other.phrase)), rivals[0])
-        if part is best or not scene.vocabulary.holds_one(frame.predicate):
+        if part is best or not scene.vocabulary.holds_one(frame.predicate) or (part.is_listed and frame.predicate == "works_as"):
             kept.append((frame, part))
     return kept
 
 
-def _claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Part) -> Iterator[Claim]:
+def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Part) -> Iterator[Claim]:
     predicate, said = frame.predicate, scene.message.at
     if frame.effect == "ends":
         if (clause.is_done or clause.is_passive or clause.lemma in ("be", "") or clause.is_progressive) and not clause.is_negated:
@@ -65,7 +66,8 @@ def _claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Par
     is_start = frame.effect == "starts" or clause.aim == "start"
     if is_start and (clause.is_negated or (clause.is_progressive and not clause.is_perfect and predicate != "uses")):
         return
-    fields = timing.when_it_happened(clause, said) if is_start and clause.aim != "stop" else state_fields(scene, clause, predicate)
+    is_origin = predicate in ("born_in", "grew_up_in", "studied") and not clause.is_negated
+    fields = {} if is_origin else timing.when_it_happened(clause, said) if is_start and clause.aim != "stop" else state_fields(scene, clause, predicate)
     if fields is None:
         return
     if fields.get("stance") == "deny" and predicate == "likes" and "dislikes" not in clause.adverbs:
@@ -76,8 +78,6 @@ def _claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Par
     fields["object_type"] = _type_for(scene, part, predicate)
     claim = scene.claim(clause, who, predicate, text, **fields)
     yield _refined(scene, clause, part, claim)
-    if is_start and clause.is_done and predicate == "lives_in" and clause.lemma != "be":
-        return
     if is_start and clause.is_done and predicate == "has" and clause.verb and not clause.is_passive:
         yield replace(claim, predicate=clause.verb.lower, kind="event")
 
@@ -111,6 +111,8 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     phrase = part.phrase
     if phrase.is_pronoun and phrase.head.lower in ("it", "them"):
         phrase = scene.thing(plural=phrase.head.lower == "them") or phrase
+    if phrase.words[0].lower in NOUNS["not_current"] and phrase.words[0].lower != "old" or (phrase.words[0].lower == "old" and len(phrase.words) == 2 and not phrase.head.is_name):
+        return  # "my old car" is not the one that is known now
     fields = timing.when_it_ended(clause, scene.message.at)
     if phrase.head.lemma in NOUNS["jobs"]:
         if not clause.linked("at", "with"):
@@ -137,13 +139,18 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
     phrase = part.phrase
     if part.is_action:
         parts = following(clause.parts, part)
-        is_whole = len(parts) > 1 and not parts[1].is_action or not any(p.is_inner for p in clause.parts)
+        if phrase.head.lemma == "go" and len(parts) > 1 and parts[1].is_action:
+            return spell(parts[1:]) if predicate in _TASTES else ""  # I like to go hiking
+        is_whole = len(parts) > 1 or not any(p.is_inner and not p.link for p in clause.parts)
         is_telling = phrase.head.lemma not in VERBS["empty"] or len(parts) > 1 and is_contentful(parts[1].phrase)
         return spell(parts, as_gerund=True) if predicate in _TASTES and is_whole and is_telling and predicate != "interested_in" else ""
     if phrase.head.lower in ("it", "them") and predicate in _TASTES:
         before = scene.clauses[-1] if scene.clauses else None
         is_same_breath = before and before.words[-1].end + 4 >= clause.words[0].start and clause.mark or clause.opener in ("and", "but")
-        liked = before and before.parts and (before.parts[0] if before.verb is None or before.aim == "used" else None)
+        liked = before and before.parts and (before.parts[0] if before.verb is None or before.aim == "used" or len(before.parts) == 1 and before.subject and before.subject.is_pronoun and before.lemma != "be" else None)
+        if before and before.subject and not before.subject.determiner and is_contentful(before.subject) and not scene.role_in(before.subject):
+            liked = Part("", before.subject, before.subject.first)
+            before = replace(before, parts=[liked])
         return object_text(scene, before, liked, predicate) if before and liked and is_same_breath and not liked.phrase.is_pronoun else ""
     if phrase.is_adjective and scene.types(phrase):
         return phrase.text
@@ -153,7 +160,7 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
         return scene.name_in(phrase)
     if predicate in _BIOGRAPHY | {"uses", "speaks", "follows_diet"} and (phrase.is_name or scene.types(phrase)):
         return without(phrase, ("new", "own")) if phrase.owner is None else phrase.text
-    links = ("of", "with") if predicate in _TASTES else ("of",)
+    links = ("of", "with", "such as", "like", "on") if predicate in _TASTES else ("of",)
     return spell(following(clause.parts, part, links))
 
 
@@ -184,7 +191,13 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
         # A flat, a town and a country are all home at once, so each has a slot of its own.
         is_wide = "<country>" in kinds or "<region>" in kinds
         is_named = "<name>" in kinds or "<city>" in kinds or any(word.is_name for word in part.phrase.words)
-        return replace(claim, about="country" if is_wide and claim.predicate == "lives_in" else "" if is_named else "kind")
+        is_second = clause.says("adding") or any(word.lower in ("second", "side", "weekend", "evening", "extra") for word in clause.words)
+        if is_second and claim.predicate == "works_at":
+            return replace(claim, about=claim.object, changed=False)
+        about = "country" if is_wide and claim.predicate == "lives_in" else "" if is_named else "kind"
+        return replace(claim, about=about, changed=claim.changed and (is_named or "<dwelling>" not in kinds))
+    if claim.predicate == "works_as" and (clause.says("adding") or any(p.is_listed and p is part for p in clause.parts)):
+        return replace(claim, about=claim.object, changed=False)
     is_option = not {"<name>", "<tool>", "<device>", "<vehicle>", "<medicine>"}.isdisjoint(kinds)
     if claim.predicate in _CHOSEN and is_option and claim.stance == "assert" and not claim.past:
         others = [p.phrase for p in (*clause.fronted, *clause.parts) if p is not part and p.phrase is not replaced and (not p.is_listed and (p.link != part.link or p.is_inner))]
@@ -204,8 +217,10 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
     is_let_go = clause.lemma in VERBS["lose_work"] or (clause.lemma == "let" or clause.lemma == "make") and any(w.lower in ("go", "redundant") for w in clause.words)
     if is_let_go and (is_me or clause.is_passive):
         yield scene.claim(clause, scene.speaker if is_me else who, "works_at", "", **fields)
-    elif clause.lemma in VERBS["leave_work"] and direct is None and not clause.linked("from", "as") and (clause.lemma != "quit" or "job" in scene.message.text):
-        yield scene.claim(clause, who, "works_at", "", **fields)
+    elif clause.lemma in VERBS["leave_work"] and direct is None and not clause.linked("from", "as") :
+        named = next((thing.text for thing in reversed(scene.things) if thing.is_name), "")
+        if clause.lemma != "quit" or named or re.search(r"\b(?:job|boss|notice|work|cv|resume)\b", scene.message.text, re.I):
+            yield scene.claim(clause, who, "works_at", named if clause.lemma == "quit" else "", **fields)
     elif clause.lemma in VERBS["split_up"] and direct is None and who.kind == "speaker" and (clause.lemma != "break" or "up" in clause.particles):
         other = clause.companion and scene.refer(clause.companion)
         if other and other.is_named:
@@ -235,10 +250,3 @@ def acquired(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             measure = "choice" if "device" in types or "vehicle" in types else ""
             text = without(phrase, ("new", "first", "own", "brand"))
             yield scene.claim(clause, who, "has", text, object_type=next(iter(types), ""), measure=measure, **fields)
-
-
-def bare_switch(scene: Scene, clause: Clause) -> Iterator[Claim]:
-    """It's Helix for everything now."""
-    part = next((p for p in clause.parts if p.phrase is clause.object), None)
-    if part and clause.lemma == "be" and not clause.is_negated and {"<tool>", "<device>"} & set(classes(scene, part.phrase)):
-        yield from _claims(scene, clause, scene.speaker, Frame("starts", "uses"), part)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ...kg.model import USER, Claim, Message
 from ...kg.ontology import Vocabulary
+from ..spacy_model import english_words
 from .inflection import FORMS
 from .lexicon import NOUNS, PEOPLE, ROLES
 from .phrases import Phrase
@@ -95,6 +96,8 @@ class Scene:
     def role_in(self, phrase: Phrase) -> Word | None:
         """The word for a person or a pet, if the phrase is one: "sister" in "my sister Maya"."""
         is_owned = phrase.determiner is not None and phrase.determiner.tag == "PRP$" or phrase.owner is not None
+        if phrase.words[0].lower in NOUNS["favorite"]:
+            return None
         for index in reversed(range(len(phrase.words))):
             word, rest = phrase.words[index], phrase.words[index + 1 :]
             types = () if word.is_name and word.text[0].isupper() and index and not is_owned else self.vocabulary.types_of(word.lower)
@@ -116,7 +119,7 @@ class Scene:
     def mention(self, clause: Clause) -> None:
         """Note who and what a clause speaks of. Its subject comes last, as the likeliest antecedent."""
         phrases = [p for p in clause.phrases() if p is not clause.subject and not p.is_pronoun]
-        self.things += [p for p in [*phrases[::-1], clause.subject] if p and is_contentful(p) and not self.role_in(p)]
+        self.things += [p for p in [*phrases[::-1], clause.subject] if p and (is_contentful(p) or p.is_mine) and not self.role_in(p)]
         for phrase in filter(None, [*phrases, clause.subject]):
             for mentioned in filter(None, (phrase.owner, phrase)):
                 who = self.refer(mentioned)
@@ -194,5 +197,8 @@ class Scene:
 
     def _is_bare_name(self, phrase: Phrase) -> bool:
         """In lower-case chat, a name is a singular noun with no article."""
-        is_bare = phrase.determiner is None and phrase.owner is None and len(phrase.words) == 1
+        is_bare = phrase.determiner is None and phrase.owner is None
+        if is_bare and len(phrase.words) == 2 and phrase.words[0].is_name and phrase.head.lemma not in english_words("noun"):
+            return phrase.head.tag == "NN"
+        is_bare = is_bare and len(phrase.words) == 1
         return is_bare and phrase.head.tag == "NN" and is_contentful(phrase) and not phrase.head.lower.endswith("ing")

@@ -29,6 +29,7 @@ _PERSONAL = re.compile(rf"(?<![\w'])(?:{either(SCREEN['first_person'])})(?![\w']
 _THIRD_PERSON = re.compile(r"\W*(?:he|she|his|her)\b", re.I)
 _ASKING = re.compile(r"\W*(?:(?:also|and|so|but|ok),? )?(?:wh(?:at|ich|y|o|ere|en)|how|can|could|would|should|do|does|did|is|are|any)\b", re.I)
 _TELLING = re.compile(r"\b(?:my|our|i'm|i've|i am|i have|im|since|because|considering|given|as a)\b|[,;—–] *(?:i|we)\b| - ", re.I)
+_POINTING_BACK = re.compile(r"(?:\d|two|three|four|five|six|seven|eight|nine|ten) (?:\w+ )?(?:ones|of them)\b")
 _DECIDING = finder(SCREEN["assistant_decides"])
 _ACTING = re.compile(rf"\bI(?:'ve| have)? (?:just |now )?(?:{either(SCREEN['assistant_acts'])})\b")
 _REPORTING = re.compile(r"\b(?:id|number|code|reference|ticket)(?: is|:) \W{0,2}[A-Z#-]{0,8}\d[\w-]{2}", re.I)
@@ -66,7 +67,8 @@ def sentences_to_read(turn: Turn) -> list[Sentence]:
         is_personal = bool(_PERSONAL.search(sentence.text))
         is_wanted = is_chatty or is_personal or (follows_personal and _THIRD_PERSON.match(sentence.text))
         follows_personal = is_personal
-        if is_wanted and _is_prose(sentence.text) and not _only_asks(sentence.text):
+        is_pointed_at = _POINTING_BACK.search(text, sentence.start + len(sentence.text), sentence.start + len(sentence.text) + 80)
+        if _is_prose(sentence.text) and (is_pointed_at or (is_wanted and not _only_asks(sentence.text))):
             budget -= len(sentence.text.split())
             if budget < 0:
                 break

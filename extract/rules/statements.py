@@ -1,6 +1,7 @@
 """Clauses with no frame. Any verb gives a fact under its own name: a habit, an event or a plan."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ...kg.model import Claim
 from . import timing
@@ -29,7 +30,9 @@ def predicate_of(clause: Clause, form: str, link: str = "") -> str:
 def objects_of(clause: Clause) -> list[Part]:
     """The direct objects, or else what the first preposition brings. Empty if that is only a pronoun."""
     parts = [p for p in clause.parts if not (p.is_inner or p.is_denied or p.phrase.is_time or p.phrase.value)]
-    if len(parts) > 1 and parts[0].phrase.is_pronoun and not parts[1].link and not parts[1].is_action:
+    if len(parts) > 1 and parts[0].phrase.head.lemma in ("time", "night", "day", "weekend", "shift") and not parts[0].link and not parts[1].is_action:
+        parts = parts[1:]  # I work nights at a bakery
+    elif len(parts) > 1 and parts[0].phrase.is_pronoun and not parts[1].link and not parts[1].is_action:
         parts = parts[1:]  # she gave me a book
     if not parts or parts[0].link in _ADVERBIAL_LINKS or parts[0].is_action:
         return []
@@ -48,7 +51,9 @@ def _text(scene: Scene, clause: Clause, part: Part, links: tuple[str, ...] | Non
         return scene.name_in(part.phrase)
     if links is None and len(following(clause.parts, part)) == 1 and (name := scene.name_in(part.phrase)):
         return f"{part.phrase.text} {name}"
-    return spell([p for p in following(clause.parts, part, links) if p.link not in _ADVERBIAL_LINKS - {"of"}][:3])
+    parts = following(clause.parts, part, links)
+    told = takewhile(lambda p: p is part or not (p.link in _ADVERBIAL_LINKS - {"of"} or links and (p.phrase.value or p.phrase.is_time)), parts)
+    return spell(list(told)[:3])
 
 
 def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
@@ -66,8 +71,11 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on"))
         predicate = "" if fields.get("stance") == "end" else predicate
         yield scene.claim(clause, who, predicate, text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
+    action = clause.parts[0] if clause.parts and clause.parts[0].is_action and len(scene.message.text) < 100 else None
+    if action and (len(told := following(clause.parts, action)) > 1 or action.phrase.head.tag == "VBG") and fields.get("stance") != "end":
+        yield scene.claim(clause, who, predicate_of(clause, form, action.link), spell(told), confidence=0.7, **fields)
     has_object = any(not (p.link or p.phrase.is_time or any(w.measure for w in p.phrase.words)) for p in clause.parts)
-    if not parts and not has_object and verb in VERBS["habits"] and not clause.particles:
+    if not parts and not has_object and not action and verb in VERBS["habits"] and not clause.particles:
         yield scene.claim(clause, who, third_person(verb), "", confidence=0.7, **fields)
 
 
@@ -78,7 +86,7 @@ def ability(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         for part in parts:
             text = spell(following(clause.parts, part, None if part.is_action else ("of",)))
             yield scene.claim(clause, who, "dislikes", text, **timing.while_it_holds(clause, scene.message.at))
-    elif clause.lemma in VERBS["habits"] | {"eat", "speak", "play", "ride"} and not clause.opener.startswith("so"):
+    elif (clause.lemma in VERBS["habits"] | {"eat", "speak", "play", "ride"} or len(scene.message.text) < 50 and clause.lemma not in VERBS["empty"]) and not clause.opener.startswith("so"):
         stance = "deny" if clause.is_negated else "assert"
         for text in [part.phrase.text for part in parts if not part.link] or [""] * (not clause.parts):
             yield scene.claim(clause, who, f"can_{clause.lemma}", text, stance=stance, confidence=0.7)
@@ -88,7 +96,7 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I bought a tent for $200 last week. We went to Rome."""
     verb, said = clause.lemma, scene.message.at
     fields: Fields = {"kind": "event", "confidence": 0.8, **timing.when_it_happened(clause, said), **_amount(clause)}
-    is_visit = verb == "be" and (clause.is_perfect and clause.linked("to") or "valid_from" in fields and clause.linked("at", "in"))
+    is_visit = verb == "be" and (clause.is_perfect and (clause.linked("to") or clause.is_negated) or "valid_from" in fields and clause.linked("at", "in"))
     if (verb in VERBS["empty"] - VERBS["eventful"] and not is_visit) or clause.aim in ("stop", "used"):
         return
     if clause.is_negated:
@@ -110,8 +118,16 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     value = next((part for part in clause.parts if part.phrase.value and not part.phrase.is_time), None)
     if not parts and value and value is clause.parts[0]:
         yield scene.claim(clause, who, predicate_of(clause, form, value.link), spell(following(clause.parts, value)), **fields)
-    elif not parts and "valid_from" in fields and all(part.phrase.is_time for part in clause.parts) and verb not in VERBS["empty"] | {"go", "do", "have"}:
+    elif not parts and "valid_from" in fields and all(part.phrase.is_time for part in clause.parts) and verb in VERBS["habits"] | VERBS["milestones"]:
         yield scene.claim(clause, who, predicate_of(clause, form), "", **fields)
+
+
+def completion(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I finished Middlemarch, and so am no longer reading it."""
+    is_finished = any(word.lemma == "finish" and word.tag in ("VBD", "VBN") for word in clause.words)
+    if is_finished and not clause.is_negated and not clause.is_passive and clause.object and clause.object.is_name:
+        title, fields = clause.object.text, timing.when_it_happened(clause, scene.message.at)
+        yield scene.claim(clause, who, "has_finished", title, replaces=title, changed=True, **fields)
 
 
 def _amount(clause: Clause) -> Fields:
@@ -140,7 +156,10 @@ def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     if verb in ("plan", "consider") and not clause.aim:
         predicate, action = third_person(verb), ""
     rest = spell(parts[:3], with_link=bool(action)) if parts else ""
-    text = " ".join(filter(None, (action, *clause.particles[:1], rest)))
+    after = clause.parts[clause.parts.index(parts[0]) + 1 :] if parts else []
+    if verb in ("get", "have") and after and after[0].is_action and not after[0].link:
+        rest = f"{spell(parts[:1], with_link=True)} {after[0].phrase.text}"  # get the car serviced
+    text = " ".join(filter(None, (action, *[p for p in clause.particles[:1] if p != "around"], rest)))
     kind = next(iter(scene.types(parts[0].phrase)), "") if parts and not action else ""
     lapses = {"valid_to": ahead.end, "precision": ahead.precision} if ahead else {"passing": True}
     if ahead and len(text.split()) + len(ahead.text.split()) <= 10 and any(c.isdigit() for c in ahead.text):

@@ -7,9 +7,10 @@ that has lost its subject throws it further. What the lexicon knows overrules it
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...kg.ontology import Vocabulary
+from ...kg.ontology import Vocabulary, singulars
+from ..spacy_model import english_words
 from .inflection import FORMS, as_verb
-from .lexicon import ADJECTIVES, MOOD, NOUNS, TAGS
+from .lexicon import ADJECTIVES, MOOD, NOUNS, TAGS, VERBS
 from .words import Word
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
             if token is not None and token.lower_ == word.lower:
                 word.lemma = token.lemma_.lower()
             opens = index == 0 or words[index - 1].tag == ":" or is_shouting
-            _apply_lexicon(word, is_capitalised=not opens and word.text[0].isupper())
+            is_name = word.text[0].isupper() and (not opens or (word.tag != "RB" and word.text.isalpha() and not is_shouting and _is_unheard_of(word)))
+            _apply_lexicon(word, is_capitalised=is_name)
     for word, after in zip(words, [*words[1:], None], strict=True):
         is_last = after is None or not (after.is_noun or after.tag == "JJ")
         if word.tag in ("JJ", "RB", "VB") and word.lower not in FORMS and word.lower not in TAGS and is_last:
@@ -49,6 +51,12 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
             _mend_compound_subject(words[start:index])
             _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"))
             start = index + (word.lower not in SUBJECT_PRONOUNS)
+
+
+def _is_unheard_of(word: Word) -> bool:
+    """A capital at the start of a sentence marks a name only on a word that English does not have."""
+    forms = (word.lower, *singulars(word.lower))
+    return word.is_noun and not as_verb(word.lower) and english_words("noun").isdisjoint(forms) and len(word.lower) > 2
 
 
 def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
@@ -89,6 +97,8 @@ def _mend(words: list[Word], index: int) -> None:
         words.insert(index + 1, Word("is", word.start, word.end, "VBZ", "be"))
     elif word.lower == "is" and after and _next_content(words, index).lower in ("been", "got", "had"):
         word.lemma = "have"
+    elif word.tag == "RB" and word.lower not in TAGS and not word.lower.endswith("ly") and not word.measure and before and before.is_verb and before.lemma not in _AUXILIARIES and word.lower in ("long", "fast", "hard", "early", "late") and after and after.is_noun:
+        word.tag = "JJ"
     elif word.tag in ("PRP", "DT", "CC", "SUB", "WH", "RB", "CD", "VALUE", "TIME", ",", ":", "MD", "TO"):
         return
     elif before is None:
@@ -96,6 +106,8 @@ def _mend(words: list[Word], index: int) -> None:
     elif before.lower in SUBJECT_PRONOUNS and not _is_inverted(words, words.index(before)):
         if word.lower in FORMS and (word.lower != "back") or word.is_noun and not word.is_name or word.tag in ("VB", "VBN"):
             _make_verb(word, finite=True)
+    elif before.tag == "CC" and word.lower in ("love", "hate", "enjoy", "own", "live", "work") and after and words[0].lower == "i" and after.tag not in (",", "CC"):
+        _make_verb(word, finite=True)
     elif _is_noun_in_disguise(words, index):
         word.tag, word.lemma = ("NNS", word.lemma) if word.tag == "VBZ" else ("NN", word.lower)
     elif before.lower in SUBJECT_PRONOUNS and word.lower in FORMS:
@@ -131,6 +143,7 @@ def _mend_apostrophe(word: Word, ahead: list[Word]) -> None:
         return
     after, form = ahead[0], (as_verb(ahead[0].lower) or ("", ""))[1]
     is_participle = form in ("VBD", "VBN", "VBG") and (len(ahead) == 1 or not (ahead[1].is_noun or ahead[1].is_finite))
+    is_participle = is_participle or (form == "VBD" and after.lower in FORMS and FORMS[after.lower][0] in VERBS["changing"] and after.lower.endswith("ed"))
     is_complement = after.tag in ("DT", "IN", "RB", "RP", "VALUE", "TO", "PRP$") and after.measure != "frequency"
     is_last_adjective = after.tag == "JJ" and (len(ahead) == 1 or ahead[1].tag in ("RB", "TO", "IN", ",", "CC"))
     if is_participle or is_complement or is_last_adjective or after.lower in ("due", "been", "got"):

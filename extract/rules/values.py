@@ -31,14 +31,16 @@ _PATTERNS = {
     "phone": r"\+\d[\d ()-]{6,18}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{3,4}|\d{3}-\d{4}|0\d{3,4} ?\d{6,7}",
     "ip": r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?",
     "version": r"v\d+(?:\.\d+)*(?:-\w+)?|\d+\.\d+\.\d+(?:-\w+)?",
-    "clock": r"\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d(?::\d\d)?|noon|midday|midnight|\d\d? o'clock",
+    "clock": r"\d\d?(?::\d\d)? ?(?:[ap]m)? ?[-–] ?\d\d?(?::\d\d)? ?[ap]m|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d(?::\d\d)?|noon|midday|midnight|\d\d? o'clock",
     "money": rf"(?:{_SIGNS}) ?{_DIGITS}(?: ?(?:k|m|million|thousand)\b)?(?:[-–](?:{_SIGNS})?{_DIGITS}k?)?"
     rf"|{_NUMBER}k? ?(?:{either(CURRENCIES)}|grand)|(?:[2-9]\d|\d{{3}})(?:\.\d)?k",
     "percent": rf"{_RANGE} ?(?:%|percent|per cent)",
     "frequency": rf"(?:once|twice|thrice|{_RANGE} ?(?:x|times|days|nights|mornings|evenings))"
     rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|(?:once )?every (?:other |second |{_RANGE} )?{_PERIOD}s?"
+    rf"|{_WEEKDAY}s(?:(?:,| and|, and) {_WEEKDAY}s)+"
     r"|daily|nightly|weekly|bi-?weekly|fortnightly|monthly|quarterly|yearly|annually",
-    "weekday": rf"{_WEEKDAY}s(?:(?:,| and|, and) {_WEEKDAY}s)*|{_WEEKDAY} (?:morning|afternoon|evening|night)s",
+    "times": "twice|thrice",
+    "weekday": rf"{_WEEKDAY}s|{_WEEKDAY} (?:morning|afternoon|evening|night)s",
     "age": rf"{_NUMBER}[ -](?:years?|months?|yrs?)[ -]old|\d\d? ?y/?o",
     "rate": rf"(?:a|an|per|each) (?:{_PERIOD}|hour|head|person)(?! (?:ago|back|and a half|or two|off|from))|/(?:mo|month|yr|year|hr|hour|week)",
     "unit": rf"{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: (?:and )?\d\d? ?{_TIME_UNIT})?",

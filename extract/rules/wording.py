@@ -37,7 +37,7 @@ def following(parts: Sequence[Part], part: Part, links: Iterable[str] | None = N
         is_allowed = other.link in links if links is not None else bool(other.link) or is_object or other.is_listed
         if not is_allowed or other.is_denied or other.is_listed and not other.is_inner:
             break
-        if other.phrase.is_pronoun or other.phrase.article in _POINTING or (other.is_action and not is_object and other.link not in ("of", "about", "on")):
+        if other.phrase.is_pronoun or other.phrase.article in _POINTING or (other.is_action and not is_object and other.link not in ("of", "about", "on", "such as", "like")):
             break
         kept.append(other)
     return kept
@@ -57,7 +57,7 @@ def spell(parts: Sequence[Part], *, as_gerund: bool = False, with_link: bool = F
         if pieces and sum(len(piece.split()) for _, piece in pieces) + len(text.split()) > LONGEST_OBJECT:
             break
         pieces.append((part, text))
-    while len(pieces) > 1 and (pieces[-1][0].is_action or is_vague(pieces[-1][0].phrase) and pieces[-1][0].link):
+    while len(pieces) > 1 and (pieces[-1][0].is_action and pieces[-1][0].link not in ("such as", "like") or is_vague(pieces[-1][0].phrase) and pieces[-1][0].link and not pieces[-1][0].phrase.is_mine):
         pieces.pop()
     return " ".join(text for _, text in pieces)
 

@@ -109,6 +109,10 @@ def _wholes(text: str, at: datetime) -> list[Word]:
         measure = "duration" if span.relation == "for" else "date"
         wholes.append(Word(text[start:end], start, end, "TIME", measure=measure, time=span))
     for start, end, measure in values:
+        if measure == "rate" and not any(0 <= start - other.end <= 16 for other in values):
+            if text[start:end].lower() == "an hour":
+                wholes.append(Word(text[start:end], start, end, "VALUE", measure="duration"))
+            continue
         tag = {"number": "CD", "ordinal": "JJ", "rate": "RB"}.get(measure, "VALUE")
         wholes.append(Word(text[start:end], start, end, tag, measure=measure))
     return sorted(wholes, key=lambda word: word.start)
