@@ -45,7 +45,7 @@ def load_pipeline() -> "Language":
 
 @cache
 def english_words(part_of_speech: str) -> frozenset[str]:
-    """The base form of every "noun" or "verb" that the lemmatizer knows."""
+    """The base form of every "noun", "adj" or "verb" that the lemmatizer knows."""
     lemmatizer = cast("Lemmatizer", load_pipeline().get_pipe("lemmatizer"))
     return frozenset(lemmatizer.lookups.get_table("lemma_index")[part_of_speech])
 

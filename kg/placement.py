@@ -77,7 +77,8 @@ class Closing:
         is_other_thing = (
             bool(self.kind and other.kind) and self.kind not in other.kinds and own != other.words
         )
-        if own <= other.words | other.implied and not is_other_thing:
+        implied = frozenset() if other.is_lasting else other.implied
+        if own <= other.words | implied and not is_other_thing:
             return True
         is_named = bool(self.words) and (self.words[-1] in other.words or other.is_product)
         return (
@@ -226,6 +227,7 @@ class Placer:
             subject=subject,
             is_animate=is_speaker or claim.subject_type in ("person", "pet"),
             is_speaker=is_speaker,
+            is_tool="tool" in self._vocabulary.types_of(claim.object),
             subject_words=frozenset(subject_words),
             words=frozenset(words),
             head=(words or subject_words or ("",))[-1],

@@ -24,7 +24,8 @@ _INTERCHANGEABLE = [
 _HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
 """People have several of these at once, so "my email" need not be "my work email"."""
 _LOOSE_TYPES = frozenset(["", "place", "tool", "app", "software"])
-_ADOPTING = frozenset(["uses", "chose", "subscribes_to"])
+_BRIEF = 200
+"""In a longer message, a word of change says too little to close anything on a guess."""
 _EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
 
 
@@ -52,6 +53,7 @@ class Topic:
     context_names: frozenset[str]
     value: frozenset[str]
     replaces: frozenset[str]
+    is_tool: bool
 
     def index_terms(self) -> set[str]:
         """Any two topics that can be alike share one of these."""
@@ -106,6 +108,8 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     if later.replaces and later.replaces <= earlier.value:
         return Likeness.SAME
     activities = {old.activity, new.activity}
+    if new.changed and new.measure in ("date", "clock") and not activities >= {"start", "finish"}:
+        activities &= _EXCLUSIVE_ACTIVITIES  # "ends on" may come back as "now runs until"
     if len(activities) > 1 and ("" not in activities or activities & _EXCLUSIVE_ACTIVITIES):
         return Likeness.NONE
     is_one_subject = earlier.subject == later.subject
@@ -186,17 +190,23 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     old, new = earlier.record.claim, later.record.claim
     types = {old.object_type, new.object_type}
     is_same_type = len(types) == 1 and "" not in types
-    if later.replaces or (len(types) > 1 and types.isdisjoint(_LOOSE_TYPES)):
+    # Names are ambiguous ("Apache"), so a shared topic outweighs their types when it is a decision.
+    is_same_decision = old.activity == new.activity == "decide" and bool(before & after)
+    if later.replaces or (len(types) > 1 and types.isdisjoint(_LOOSE_TYPES) and not is_same_decision):
         return Likeness.NONE
     is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
+    shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
+    if shares and (new.changed or new.activity == "decide"):
+        return Likeness.SAME if before == after and is_same_relation else Likeness.NEAR
     if not new.changed:
         is_single = new.exclusive or (is_same_relation and (old.exclusive or not later.is_animate))
         return Likeness.SAME if is_single and before and before == after else Likeness.NONE
-    if before & after and not (_differ(before, after) and earlier.head == later.head):
-        return Likeness.SAME if before == after and is_same_relation else Likeness.NEAR
     is_told = before <= later.value or after <= earlier.value or old.object_type in before | after
     if is_same_type and is_told:
         return Likeness.NEAR
-    is_switch = {old.predicate, new.predicate} <= _ADOPTING or old.predicate == new.predicate
-    is_open = is_same_type or not after or not before
-    return Likeness.GUESS if is_switch and is_open and earlier.subject == later.subject else Likeness.NONE
+    # A switch to something unknown, from the only thing of the kind that the speaker has named.
+    is_switch = old.predicate == new.predicate == "uses" or old.predicate == new.predicate == "chose"
+    is_open = is_same_type or (not (before and after) and (not old.object_type or earlier.is_tool))
+    is_brief = len(later.record.message.text) < _BRIEF
+    is_guessed = is_switch and is_open and is_brief and earlier.subject == later.subject
+    return Likeness.GUESS if is_guessed else Likeness.NONE

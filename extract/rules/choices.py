@@ -1,6 +1,7 @@
 """Decisions, and things that are given a name or a place, any of which a later message may reverse."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...kg.model import Claim
 from .frames import classes
@@ -20,6 +21,36 @@ def is_deciding(scene: Scene, clause: Clause) -> bool:
     return clause.aim == "decide" or is_announced or (clause.governor is not None and clause.governor.lemma in VERBS["choosing"])
 
 
+def is_decided_for_us(scene: Scene, clause: Clause) -> bool:
+    """The committee picked Porto. The final decision is Porto."""
+    is_verdict = clause.lemma == "be" and clause.subject is not None and clause.subject.head.lemma in NOUNS["verdicts"]
+    return scene.is_brief and (is_verdict or clause.lemma in VERBS["choosing"] or clause.aim == "decide")
+
+
+def as_choice(scene: Scene, clause: Clause, claim: Claim) -> Claim:
+    """In "we agreed to license the SDK under GPL", GPL is an option that a later message may reverse."""
+    is_decided = is_deciding(scene, clause) or (scene.is_changing and scene.is_brief)
+    phrases = [part.phrase for part in clause.parts if not part.phrase.is_time and not part.phrase.is_pronoun]
+    option = next((p for p in reversed(phrases) if scene.name_in(p) or _is_option(scene, p) and not p.determiner), None)
+    if option is None or claim.measure or claim.stance != "assert" or claim.past or not (is_decided or scene.is_brief):
+        return claim
+    value = scene.name_in(option) or option.text
+    about = [word for word in content_words(p for p in phrases if p.determiner or p is not option) if word.text not in value.split()]
+    is_naming = clause.lemma in ("name", "call", "rename")
+    return replace(
+        claim,
+        object=claim.object if not is_naming or claim.kind == "plan" else " ".join(p.text for p in phrases),
+        kind="state" if is_deciding(scene, clause) else claim.kind,
+        passing=claim.passing and not is_decided,
+        measure="choice",
+        value=value,
+        topic=keywords(about),
+        activity="decide" if is_deciding(scene, clause) else "",
+        changed=(scene.is_changing and scene.is_brief) or clause.says("change"),
+        object_type=scene.vocabulary.type_of(value),
+    ) if about or claim.kind != "plan" else claim
+
+
 def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """We've decided on oak for the floor. Let's go with Postgres. Change of plan, we're having tiles."""
     verb, parts = clause.lemma, [part for part in clause.parts if not part.phrase.is_time and not part.is_denied]
@@ -28,9 +59,10 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     link = parts[0].link
     is_chosen = verb in VERBS["choosing"] and clause.is_done and not clause.particles and link in ("", "on", "for")
     is_chosen = is_chosen and (verb != "pick" or _is_option(scene, parts[0].phrase) or clause.linked("for", "as") is not None)
+    is_chosen = is_chosen or (verb == "be" and is_decided_for_us(scene, clause) and _is_option(scene, parts[0].phrase))
     is_gone_with = verb in ("go", "stick") and link == "with" and not scene.role_in(parts[0].phrase)
     is_ahead = clause.is_progressive or clause.tense == "future" or clause.aim == "plan"
-    is_adopted = verb in _ADOPTING and not link and (is_deciding(scene, clause) or (scene.is_changing and is_ahead and not clause.is_perfect))
+    is_adopted = verb in _ADOPTING and not link and (is_deciding(scene, clause) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect))
     if not (is_chosen or is_gone_with or is_adopted) or not (is_contentful(parts[0].phrase) or scene.types(parts[0].phrase)):
         return
     old = clause.linked("instead of", "rather than", "over")
@@ -50,7 +82,8 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         measure="choice",
         value=value,
         topic=keywords(topic),
-        changed=True,
+        activity="decide",
+        changed=scene.is_changing or clause.says("change"),
         replaces=old.phrase.text if old and is_contentful(old.phrase) else "",
         object_type=scene.vocabulary.type_of(value),
     )
@@ -93,7 +126,8 @@ def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:
         option.phrase.text,
         measure="choice",
         topic=keywords(content_words([thing])),
-        changed=is_moved or clause.tense == "future" or clause.aim == "plan" or clause.says("change") or scene.is_changing or is_deciding(scene, clause),
+        activity="decide" if clause.tense == "future" or clause.aim == "plan" or is_deciding(scene, clause) else "",
+        changed=is_moved or clause.says("change") or scene.is_changing,
         replaces=old.phrase.text if old and _is_option(scene, old.phrase) else "",
         object_type=next(iter(scene.types(option.phrase)), ""),
     )

@@ -156,7 +156,10 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
         is_author = len(previous.parts) > 1 and previous.parts[-1].link == "by" and clause.opener == "which"
-        _relate(clause, previous.parts[-2].phrase if is_author else last)
+        if last and last.head.lower in ("someone", "somebody") and previous.parts[-1].link == "as" and len(before) == 1 and not previous.verb:
+            clause.opener = "as"  # as someone who lives in Cork
+            return
+        _relate(clause, previous.parts[-2].phrase if is_author else last, is_first=len(previous.parts) == 1 or previous.parts[-1:] != [] and previous.parts[-1].link in ("", "with", "for"))
     elif clause.subject is None and not is_inverted(clause):
         _inherit(clause, before)
 
@@ -184,15 +187,23 @@ def _take_lead(clause: Clause, before: list[Clause]) -> None:
     _take_lead(clause, before)
 
 
-def _relate(clause: Clause, antecedent: Phrase | None) -> None:
+def _relate(clause: Clause, antecedent: Phrase | None, *, is_first: bool) -> None:
     """My aunt, who lives in Cork. The bike that I bought."""
-    if antecedent is None or antecedent.is_time:
-        clause.mood = "unreal" if clause.subject is None else clause.mood
+    is_person = antecedent is not None and (antecedent.head.lemma in ROLES or any(w.lemma in ROLES for w in antecedent.words) or is_first)
+    if antecedent is None or antecedent.is_time or antecedent.head.lower in ("one", "ones") or (clause.opener == "who" and not is_person):
+        clause.mood = "unreal" if clause.subject is None or clause.object is None else clause.mood
         return
     clause.antecedent = antecedent
     if clause.subject is None:
         clause.subject = antecedent
-    elif clause.object is None and clause.words[-1].tag not in ("IN", "TO"):
+        return
+    verb = clause.words.index(clause.verb) if clause.verb in clause.words else len(clause.words)
+    later = clause.words[verb + 1 :]
+    stranded = next((w for w, n in zip(later, [*later[1:], None], strict=False) if w.tag in ("IN", "TO") and (n is None or n.tag in ("IN", "RB") or (n.time and n.time.text == n.text))), None)
+    if stranded and clause.object is None:
+        clause.particles = [particle for particle in clause.particles if particle != stranded.lower]
+        clause.parts = [Part(stranded.lower, antecedent, antecedent.first), *(replace(p, link="") if p.start is stranded else p for p in clause.parts)]
+    elif clause.object is None:
         clause.parts.insert(0, Part("", antecedent, antecedent.first))
 
 
@@ -213,12 +224,16 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
     elif previous.verb and clause.opener in ("and", "but", "or", "") and _agrees(clause, first, previous):
         clause.subject, clause.companion, clause.governor = previous.subject, previous.companion, previous.governor
         clause.antecedent, clause.opener = previous.antecedent, clause.opener or "and"
-        if first.tag == previous.verb.tag in ("VB", "VBG") and clause.opener != "but" and not clause.mark or first.tag == "VBP" and previous.verb.tag == "VB" and previous.aim and first.lemma not in ("be", "have", "need", "want") or _has_action(previous, first):
+        if first.tag == previous.verb.tag in ("VB", "VBG") and clause.opener != "but" and not clause.mark or first.tag == "VBP" and previous.verb.tag == "VB" and (previous.aim or previous.modal) and first.lemma not in ("be", "have", "need", "want") or _has_action(previous, first):
             _share_verbs(clause, previous, first)
+        elif first.tag in ("VB", "VBP") and first.lemma not in ("be", "have") and (previous.tense == "past" or any(part.is_action for part in previous.parts[1:])):
+            clause.mood = "unreal" if previous.tense != "past" or first.tag == "VB" and not clause.is_negated else clause.mood
 
 
 def _agrees(clause: Clause, first: Word, previous: Clause) -> bool:
     is_speaker = previous.subject is None or previous.subject.head.lower in ("i", "we")
+    if first.tag == "VBG" and not (clause.opener and (previous.verb and previous.verb.tag == "VBG" or _has_action(previous, first))):
+        return False
     if not clause.opener and first.tag != "VBZ":
         return is_speaker and previous.mood == "statement" and not is_inverted(previous) and first.tag != "VBP"
     return is_speaker or first.tag not in ("VBP", "VB", "VBG") or (previous.verb is not None and previous.verb.tag != "VBZ")
@@ -255,7 +270,11 @@ def _is_absorbed(fragment: Clause, clause: Clause, later: list[Clause]) -> bool:
         clause.adverbs |= set() if leads_on else fragment.adverbs - {"not", "never"}
         return not leads_on
     first, last = fragment.parts[0], _last_phrase(clause)
+    if fragment.says("ended"):
+        return False
     if first.is_denied or (first.link and not leads_on) or (first.phrase.is_time and not leads_on and not fragment.opener):
+        if clause.verb and first.link and fragment.says("change") and not first.phrase.is_time and not first.phrase.value:
+            return False  # dropped Vim, on Helix now
         clause.parts += fragment.parts
     elif first.link or last is None and not clause.parts:
         return False

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...kg.model import Claim
 from . import choices, copulas, gists, measures, people, relations, statements, timing
-from .inflection import third_person
 from .instructions import instruction, is_addressed
 from .lexicon import NOUNS
 from .predication import Clause
@@ -15,6 +14,7 @@ from .scene import Referent, Scene
 def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
     granted = list(people.taken_for_granted(scene, clause))
     if clause.mood != "unreal":
+        granted += _stated(scene, described) if (described := people.self_described(scene, clause)) else []
         granted += [*measures.apposed_values(scene, clause), *copulas.apposed_favorite(scene, clause)]
     if clause.mood == "unreal" and clause.opener == "which":
         granted += measures.value_of_last_clause(scene, clause)
@@ -26,8 +26,8 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
     stated = _stated(scene, clause)
     if any(claim.exclusive and claim.measure for claim in granted):
         stated = [claim for claim in stated if not claim.measure and claim.kind != "plan"]
-    if not any(claim.kind != "event" and (claim.measure or claim.changed or claim.stance != "assert" or claim.past) for claim in stated + granted):
-        gist = [*gists.new_option(scene, clause)] or [*gists.new_value(scene, clause)] or [*gists.new_home(scene, clause)]
+    if not any(claim.kind != "event" and (claim.measure not in ("", "choice") or claim.predicate in ("uses", "chose") or claim.changed or claim.stance != "assert" or claim.past) for claim in stated + granted):
+        gist = next(filter(None, (list(read(scene, clause)) for read in gists.CHANGES)), [])
         stated = gist + [claim for claim in stated if not gist or claim.kind == "event" or scene.vocabulary.knows(claim.predicate)]
     return stated + granted
 
@@ -44,6 +44,8 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         return [c for c in relations.framed(scene, clause, scene.speaker) or () if c.predicate in ("uses", "")] or _of_thing(scene, clause, who)
     if clause.verb is None:
         return _fragment(scene, clause)
+    if clause.subject is None and _is_participle(scene, clause):
+        return []
     if clause.subject is None and clause.verb.tag == "VBG" and not clause.is_perfect and clause.tense == "present" and not clause.aim:
         # "Using these notes, write…" has no "I am" left out, so only the surest readings are taken.
         is_sure = len(scene.message.text) < 200 and not (clause.object and clause.object.article in ("the", "this", "these"))
@@ -52,6 +54,15 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
     if who is None or who.kind == "thing":
         return _of_thing(scene, clause, who)
     return list(_of_someone(scene, clause, who))
+
+
+def _is_participle(scene: Scene, clause: Clause) -> bool:
+    """"Packed with vitamins" describes something, where "packed my bags" has lost its "I"."""
+    if scene.is_brief or clause.opener in ("after", "since", "ever since") or clause.is_perfect or clause.is_passive:
+        return clause.lemma == "base" and clause.linked("on") is not None
+    follows_speaker = not (clause.mark or clause.opener) or scene.subject(scene.clauses[-1]) == scene.speaker if scene.clauses else True
+    is_descriptive = bool(clause.parts) and clause.parts[0].link in ("on", "by", "with", "in") and clause.tense == "past"
+    return is_descriptive or not follows_speaker or len(scene.message.text) > 700
 
 
 def _fragment(scene: Scene, clause: Clause) -> list[Claim]:
@@ -71,11 +82,14 @@ def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]
         if clause.lemma in ("scare", "terrify", "frighten") and clause.subject and who and clause.tense == "present":
             return [scene.claim(clause, scene.speaker, "fears", clause.subject.text)] * (not clause.is_negated)
         return [*relations.without_object(scene, clause, scene.speaker), *(relations.framed(scene, clause, scene.speaker) or ())]
-    claims = list(choices.grade(scene, clause, who)) if who else []
+    claims = list(choices.decision(scene, clause, scene.speaker)) if choices.is_decided_for_us(scene, clause) else []
+    claims = claims or (list(choices.grade(scene, clause, who)) if who else [])
     claims = claims or list(choices.assignment(scene, clause))
     claims = claims or (who and relations.framed(scene, clause, who)) or []
-    is_labelled = clause.subject is not None and clause.subject.words[-1].measure in ("number", "id")
-    if who and not claims and clause.lemma != "be" and (is_labelled or scene.vocabulary.knows(third_person(clause.lemma)) and clause.lemma != "have" and len(scene.message.text) < 100):
+    is_labelled = clause.subject is not None and any(c.isdigit() for c in clause.subject.words[-1].text)
+    is_definite = clause.subject is not None and clause.subject.article in ("the", "my", "our") and scene.is_brief
+    is_plain = clause.lemma not in ("be", "have", "do") and not (clause.is_progressive or clause.is_passive or clause.is_perfect or clause.opener)
+    if who and not claims and (is_labelled or is_definite) and is_plain and clause.tense == "present":
         claims = list(statements.habit(scene, clause, who))
     return claims
 
@@ -95,7 +109,7 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         yield from chosen
     elif _is_ahead(scene, clause):
         if is_known:
-            yield from list(measures.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or statements.plan(scene, clause, who)
+            yield from list(measures.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or [choices.as_choice(scene, clause, c) for c in statements.plan(scene, clause, who)]
     elif clause.modal == "can":
         yield from statements.ability(scene, clause, who) if is_known else ()
     else:
@@ -103,14 +117,13 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
 
 
 def _is_gossip(scene: Scene, clause: Clause) -> bool:
-    """A short message about a bare name is news of someone. A long one is more often an essay."""
     assert clause.subject is not None
     is_proper = clause.subject.head.is_name and clause.subject.text[0].isupper() and not clause.subject.determiner
-    return is_proper and not scene.types(clause.subject) and len(scene.message.text) < 200
+    return is_proper and not scene.types(clause.subject) and scene.is_brief
 
 
 def _is_ahead(scene: Scene, clause: Clause) -> bool:
-    if clause.aim in ("plan", "consider", "want") or clause.tense == "future" or (clause.aim == "decide" and clause.lemma not in ("stop", "quit", "cancel")):
+    if clause.aim in ("plan", "consider", "want") or clause.tense == "future" or (clause.aim == "decide" and clause.lemma not in ("stop", "quit", "cancel", "switch")):
         return True
     is_planning = clause.lemma in ("plan", "consider", "move", "relocate") and clause.is_progressive and not clause.is_perfect
     ahead = not clause.is_done and timing.coming(clause, scene.message.at)
@@ -122,7 +135,7 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     framed = ended or relations.framed(scene, clause, who)
     base = next((claim for claim in framed or () if claim.stance == "assert"), None)
     is_open = framed is None and is_known and clause.lemma != "be" and not _is_event(scene, clause)
-    habits = list(statements.habit(scene, clause, who)) if is_open else []
+    habits = [choices.as_choice(scene, clause, c) for c in statements.habit(scene, clause, who)] if is_open else []
     valued = list(measures.valued_agent(scene, clause, who, base or next(iter(habits), None)))
     counted = {claim.value for claim in valued if not claim.rests_on}
     kept = [c for c in framed or habits if not counted or c.predicate not in ("has", "likes", "uses") and c not in habits or c.stance != "assert" or not any(c.object in v.object for v in valued)]

@@ -69,7 +69,7 @@ def _owned(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) -> It
         yield from _favorite(scene, clause, owner, owned, spell(value), fields)
     elif scene.role_in(owned) or not (is_contentful(named) or value[0].is_action or named.is_adjective and scene.types(named) or owned.head.lemma == "type"):
         return
-    elif owned.head.lemma in NOUNS["attributes"] or "<name>" in kinds or "<tool>" in kinds or "<car>" in kinds or scene.vocabulary.knows(owned.text):
+    elif owned.head.lemma in NOUNS["attributes"] or "<name>" in kinds or "<tool>" in kinds or "<car>" in kinds or scene.vocabulary.knows(owned.text) or "tool" in scene.types(owned):
         yield _attribute(scene, clause, owner, owned, value, fields)
 
 
@@ -104,7 +104,7 @@ def _attribute(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, val
         fields |= {"measure": "choice", "topic": keywords(content_words([*qualifiers, owned]))}
         fields["about"] = keywords(content_words(qualifiers))
     is_plan = value[0].is_action and owned.head.lemma in ("goal", "dream", "plan", "target")
-    kind = scene.vocabulary.type_of(text) or scene.vocabulary.type_of(name)
+    kind = scene.vocabulary.type_of(name) or scene.vocabulary.type_of(text)
     return scene.claim(clause, owner, predicate, text, object_type=kind, kind="plan" if is_plan else "state", **fields)
 
 
@@ -114,7 +114,7 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     if fields is None:
         return
     if clause.is_passive and clause.verb:
-        if clause.verb.lower in ADJECTIVES["marital"] | {"retired"} and not clause.parts:
+        if clause.verb.lower in ADJECTIVES["marital"] | {"retired"} and not clause.parts and not clause.is_progressive:
             yield _adjective(scene, clause, who, clause.verb.lower, fields)
         return
     for part in clause.parts:

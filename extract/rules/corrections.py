@@ -66,13 +66,14 @@ def _own_last_turn(scene: Scene) -> Scene | None:
 def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     def offers(clause: Clause) -> bool:
         is_it = clause.subject is None or clause.subject.head.lower in ("it", "that", "he", "she", "they")
-        return not clause.is_negated and (clause.lemma in ("mean", "make") or (is_it and clause.lemma in ("be", "")))
+        return not (clause.is_negated or clause.antecedent or clause.opener == "which") and (clause.lemma in ("mean", "make") or (is_it and clause.lemma in ("be", "")))
 
     for clause in sorted(filter(offers, scene.clauses), key=lambda clause: clause.verb is None):
         for part in clause.parts:
             for phrase in (*part.phrase.apposed, part.phrase):
                 is_cue = bool(CORRECTING.search(phrase.text)) or phrase.head.lower in ("wait", "no", "sorry", "mistake", "bad", "brain")
                 is_value = is_contentful(phrase) or any(word.measure for word in phrase.words) or scene.types(phrase)
+                is_value = is_value and (len(scene.message.text) < 80 or clause.lemma == "mean" or not phrase.determiner)
                 if is_value and not (part.is_denied or part.is_action or is_cue):
                     return clause, phrase
     return None
@@ -94,7 +95,7 @@ def _restated(scene: Scene, old: str | None) -> Iterator[Claim]:
         is_alike = any(find_values(claim.object)) if word else bool(kind) and kind == claim.object_type
         return is_named, is_alike, claim.object[:1].isupper() == phrase.text[:1].isupper()
 
-    said = [c for c in earlier.claims if c.stance in ("assert", "correct") and c.object] if earlier else []
+    said = [c for c in earlier.claims if c.stance in ("assert", "correct") and c.object and (c.kind != "plan" or c.measure or old)] if earlier else []
     wrong = max(said, key=fit, default=None)
     if wrong is None or (word and not any(fit(wrong)[:2])) or (old and not fit(wrong)[0] and len(said) > 1):
         if old and old.lower() != phrase.text.lower():

@@ -37,11 +37,14 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
     head, role = phrase.head, scene.role_in(phrase)
     if phrase.is_name and head.text[0].isupper() and types[:1] in (["occupation"], ["pet"], ["animal"]):
         types = []
+    if head.lemma in ("tool", "app", "software", "device", "place") and not any(word.is_name for word in phrase.words):
+        types = []
     if head.lemma in NOUNS["graded"] and len(phrase.words) > 1:
         types.insert(0, "tool")
     extra = {
         "team": head.lemma in ("team", "squad", "department"),
         "dwelling": head.lemma == "place" and phrase.determiner is not None,
+        "worker": head.lower.endswith(("er", "or", "ist", "ian", "ant", "man")) and head.lemma not in NOUNS["visitors"],
         "job": head.lemma in NOUNS["jobs"],
         "enthusiast": head.lemma in NOUNS["enthusiasts"],
         "person": role is not None and role.lemma in ROLES,

@@ -5,11 +5,13 @@ the new value and a word of change are nearly always there.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...kg.model import Claim
-from . import measures, relations, timing
+from . import measures, people, relations, statements, timing
 from .frames import Frame, classes
-from .lexicon import NOUNS, VERBS
+from .lexicon import ADJECTIVES, NOUNS, VERBS
+from .phrases import Part
 from .predication import Clause
 from .scene import Scene
 from .wording import is_contentful
@@ -65,3 +67,56 @@ def new_home(scene: Scene, clause: Clause) -> Iterator[Claim]:
         is_over = clause.is_done and clause.lemma in ("finish", "survive", "make", "complete", "unpack", "settle", "sign", "close")
         if is_over or (clause.tense == "present" and not (words & {"move"} and clause.verb is None)):
             yield from relations.frame_claims(scene, clause, scene.speaker, Frame("starts", "lives_in"), place)
+
+
+def new_job(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """Signed the offer from Acme. Onboarding at Acme this week."""
+    words = {word.lemma for word in clause.words}
+    who = scene.subject(clause) if clause.subject is None or not clause.subject.is_mine else scene.speaker
+    place = next((p for p in (*clause.qualifiers, *clause.parts) if p.link in ("at", "with", "from", "to", "for") and "<employer>" in classes(scene, p.phrase)), None)
+    is_taken = clause.is_done and clause.lemma in VERBS["accepting"] and not words.isdisjoint(NOUNS["jobs"] | {"offer"})
+    is_begun = not words.isdisjoint(NOUNS["starting_work"]) and clause.tense != "future" and not timing.coming(clause, scene.message.at)
+    if place and who and who.kind != "thing" and (is_taken or is_begun) and not (clause.is_negated or clause.aim) and "<place>" not in classes(scene, place.phrase):
+        yield from relations.frame_claims(scene, clause, who, Frame("starts", "works_at"), place)
+
+
+def something_ended(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """No more sugar for me. He's not my landlord any more. The gym is history."""
+    is_over = clause.says("ended") and (clause.is_negated or "no more" in clause.adverbs)
+    is_stopped = clause.aim == "stop" and clause.is_done and not clause.is_negated
+    state = clause.verb.lower if clause.verb and clause.is_passive else clause.object.text.lower() if clause.object else "".join(clause.particles)
+    is_gone = not clause.is_negated and (state in ADJECTIVES["gone"] if clause.lemma == "be" or clause.is_passive else clause.is_done and not clause.object and clause.lemma in VERBS["lapsing"])
+    who, fields = scene.subject(clause), timing.when_it_ended(clause, scene.message.at)
+    if is_gone and clause.subject and (who is None or not who.is_animate):
+        yield from relations.ending(scene, clause, scene.speaker, "", Part("", clause.subject, clause.subject.first))
+    elif is_over or is_stopped:
+        owner = who if who and (who.is_animate or who.kind == "name") else scene.speaker
+        for part in clause.parts[:1]:
+            role = scene.refer(part.phrase) if part.phrase.is_mine and scene.role_in(part.phrase) else None
+            if role and clause.lemma in ("be", "") and not role.is_named:
+                name = who.name if who and who.is_named and who.kind != "speaker" else ""
+                yield scene.claim(clause, scene.speaker, people.role_predicate(scene, role), name, **fields)
+            elif part.phrase.head.lower in ("together", "dating", "couple") and clause.companion and (other := scene.refer(clause.companion)):
+                yield scene.claim(clause, scene.speaker, "", other.name, **fields)
+            elif part.phrase.is_adjective:
+                yield scene.claim(clause, owner, "", part.phrase.text, **fields)
+            else:
+                yield from relations.ending(scene, clause, owner, "", part)
+
+
+def taken_up_again(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """Back to riding horses. Back at the gym. I've gone back to Spotify."""
+    if "back" not in clause.particles or clause.lemma not in ("", "be", "go", "get") or clause.is_negated or clause.aim or not clause.parts:
+        return
+    part, who = clause.parts[0], scene.subject(clause)
+    if who is None or not who.is_animate or clause.tense == "future" or (clause.is_progressive and clause.lemma != "be"):
+        return
+    if part.is_action and part.phrase.head.lower.endswith("ing"):
+        rest = [replace(other, is_inner=False) for other in clause.parts[1:]]
+        resumed = replace(clause, verb=part.phrase.head, parts=rest, particles=[], aim="start")
+        yield from relations.framed(scene, resumed, who) or statements.habit(scene, resumed, who)
+    elif part.link in ("to", "into", "at", "in", "on") and not {"<sport>", "<hobby>", "<group>", "<game>", "<drink>"}.isdisjoint(classes(scene, part.phrase)):
+        yield from relations.frame_claims(scene, clause, who, Frame("starts", "is_back_" + part.link), part)
+
+
+CHANGES = (something_ended, taken_up_again, new_option, new_job, new_value, new_home)

@@ -60,7 +60,7 @@ def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
         return Reading(part, word, "count", noun) if phrase.is_mine and noun and noun.head.lemma not in ("birthday", "anniversary") else None
     if word.measure not in ("number", ""):
         is_session = word.measure == "frequency" and noun is not None and noun.head.lemma in NOUNS["sessions"]
-        is_modifier = is_before and not is_session and word.measure not in ("dose", "id") and (phrase.determiner is not None or word.measure in ("age", "frequency"))
+        is_modifier = is_before and not is_session and word.measure != "dose" and (phrase.determiner is not None or word.measure in ("age", "frequency", "id"))
         is_rolling = word.time is not None and word.time.relation == "since"
         return None if is_modifier or is_rolling else Reading(part, word, word.measure, noun)
     if noun and is_before and noun.head.lower not in _FOR_A_NOUN:
@@ -92,7 +92,7 @@ def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sc
     days = [w.text.title() for w in clause.words if w.measure == "weekday"] if measure == "clock" else []
     is_moved = clause.lemma in VERBS["changing"] and (clause.is_done or clause.is_passive) and reading.part.link in ("to", "until")
     is_new = any(word.lower in ("new", "different", "updated") for phrase in clause.phrases() for word in phrase.words[:1])
-    is_up = bool({"up", "down", "back"} & set(clause.particles)) and reading.part.link == "to"
+    is_up = bool({"up", "down", "back"} & set(clause.particles)) and reading.part.link == "to" or any(w.lower in ("left", "remaining") for w in clause.words[1:])
     fields: Fields = {
         "measure": measure,
         "value": word.time.start.date().isoformat() if word.time and measure == "date" else comparable(word.text),
@@ -168,8 +168,9 @@ def _thing_given_a_value(scene: Scene, clause: Clause, found: list[Reading]) -> 
         named = [part for part in clause.parts if is_contentful(part.phrase) or part.phrase.head.lemma in NOUNS["attributes"]]
         named = [part for part in named if not any(r.part is part for r in found) and part.phrase.head.lower != "left"]
         is_update = clause.says("change") or bool(clause.particles) or any(w.lower in ("left", "due", "new", "remaining") for w in clause.words)
-        is_label = bool(named) and named[0].phrase.head.lemma in NOUNS["attributes"]
-        return (named[0].phrase, []) if named and (is_update or is_label) else (None, [])
+        is_label = bool(named) and named[0].phrase.head.lemma in NOUNS["attributes"] and len(scene.message.text) < 400
+        is_elapsed = any(r.measure == "duration" and r.part is clause.parts[0] for r in found)
+        return (named[0].phrase, []) if named and (is_update or is_label) and not is_elapsed else (None, [])
     is_target = any(r.part.link in ("to", "until", "for", "at") and (r.part.link in ("to", "until") or clause.lemma in ("set", "reschedule", "book", "schedule")) for r in found)
     is_transitive = clause.lemma in VERBS["changing"] | {"book", "schedule"} and direct is not None and is_target and not any(r.part.phrase is direct and r.measure == "count" for r in found)
     if is_transitive and direct and (clause.is_done or clause.aim == "decide" or clause.is_progressive or clause.mood == "command"):
@@ -249,7 +250,7 @@ def attribute_claim(scene: Scene, clause: Clause, thing: Phrase, qualifiers: lis
         owner, qualifiers = held, qualifiers[1:]
     elif (first and words[first - 1].is_noun and not is_personal and thing.owner is None) or (first > 1 and words[-1].lemma in ("budget", "deadline")):
         owner, words = Referent(Phrase(words[:first]).text, "thing"), words[first:]
-    elif owner is None and thing.article == "the" and scene.message.role == "user" and len(words) == 1 and words[0].lemma not in ("deadline", "budget", "rent", "balance", "version", "password", "code"):
+    elif owner is None and thing.article == "the" and not scene.is_brief and scene.message.role == "user" and len(words) == 1 and words[0].lemma not in ("deadline", "budget", "rent", "balance", "version", "password", "code"):
         return None
     predicate = scene.vocabulary.canonical(" ".join(word.text for word in words))
     told = [part for part in qualifiers if is_contentful(part.phrase)][:2]
@@ -268,7 +269,7 @@ def apposed_values(scene: Scene, clause: Clause) -> Iterator[Claim]:
         thing = Phrase(phrase.words[:-1], phrase.determiner, phrase.owner) if inside else phrase
         is_new = thing.words[0].lower == "new" or any(word.lower in ("personal", "best") for word in thing.words)
         is_new = is_new or (thing.words[0].lower in ("different", "updated", "fresh", "replacement") and bool(phrase.apposed))
-        is_own = thing.is_mine or thing.owner or is_new or (clause.verb is None and not thing.determiner and phrase.apposed)
+        is_own = thing.is_mine or thing.owner or is_new or (clause.verb is None and not thing.determiner and phrase.apposed and len(scene.message.text) < 400)
         if thing.head.lemma not in NOUNS["attributes"] or not is_own or any(w.lower in ("old", "previous", "former") for w in thing.words):
             continue
         later = parts[index + 1 :]
@@ -304,13 +305,16 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         told = _told_with(scene, clause, reading, found)
         topic = content_words(part.phrase for part in _topic_parts(clause, reading, told))
         fields = _value_fields(clause, reading, topic, scene)
-        if not fields["topic"] and (not fields["activity"] or reading.measure in ("number", "date")) or (reading.measure == "count" and not fields["topic"]):
+        is_clear = clause.lemma in VERBS["self_measuring"] or (bool(fields["activity"]) and len(told) > 1) or bool(clause.particles)
+        if not fields["topic"] and (not is_clear or reading.measure in ("number", "date")) or (reading.measure == "count" and not fields["topic"]):
             continue
         if reading.measure in ("tenure", "frequency", "weekday") and base:
             fields["rests_on"] = base.predicate
         if reading.measure in ("tenure", "frequency") and fields["topic"]:
             fields["activity"] = ""
         predicate, text = _agent_predicate(clause, told[0], reading), spell(told).removesuffix(" now")
+        if name := scene.name_in(told[0].phrase) if scene.role_in(told[0].phrase) else "":
+            fields["topic"], text = name, text if name in text else text.replace(told[0].phrase.text, name, 1)
         if reading.measure == "frequency" and reading.noun:
             predicate = "has"  # my weekly piano lessons
         if reading.measure == "count" and reading.noun and reading.noun.head not in [w for p in told for w in p.phrase.words]:

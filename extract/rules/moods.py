@@ -1,5 +1,7 @@
 """Which clauses state something, and which ask, command, wish or suppose."""
 
+from itertools import dropwhile
+
 from .lexicon import MOOD
 from .predication import Clause, Mood
 
@@ -57,6 +59,8 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
 def is_inverted(clause: Clause) -> bool:
     """Do I need one? Is my bike too big?"""
     words = [word for word in clause.words if word.tag != "RB"]
+    if clause.fronted and clause.subject is None:
+        words = list(dropwhile(lambda word: not word.is_verb, words))
     if len(words) < 2 or not (words[0].is_finite or words[0].tag == "VB") or clause.subject:
         return clause.opener in ("what", "how") and bool(clause.mark)
     is_auxiliary = words[0].tag == "MD" or words[0].lemma in ("be", "do", "have")
@@ -100,5 +104,6 @@ def _is_command(clause: Clause) -> bool:
         return False
     is_softened = not clause.adverbs.isdisjoint(("please", "always", "never", "just")) and first.lemma not in ("love", "hate")
     is_habit = not clause.adverbs.isdisjoint(("still", "really", "currently", "usually", "mostly", "anymore", "any more"))
-    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not clause.opener or first.lower in ("quit", "hit") or (first.lower == "cut" and bool(clause.particles)) or clause.lemma in ("like", "eat") and clause.is_negated or first.lower == "have" and (clause.is_perfect or clause.object is not None and clause.object.article != "the" and clause.object.head.lower not in ("look", "day", "it"))
+    is_for_me = clause.object is not None and clause.object.head.lower in ("me", "us")
+    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not (clause.opener or is_for_me) or first.lower in ("quit", "hit") or (first.lower == "cut" and bool(clause.particles)) or clause.lemma in ("like", "eat") and clause.is_negated or first.lower == "have" and (clause.is_perfect or clause.object is not None and clause.object.article != "the" and clause.object.head.lower not in ("look", "day", "it"))
     return is_softened and first.lower not in ("quit", "hit") or not (is_habit or has_plain_verb)

@@ -1,14 +1,17 @@
 """What a phrase takes for granted: "my sister Maya" says who Maya is, even inside a question."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...kg.model import Claim
+from ...kg.ontology import snake_case
 from . import timing
-from .lexicon import NOUNS
+from .lexicon import NOUNS, PEOPLE
 from .phrases import Phrase, every_phrase
 from .predication import Clause
 from .scene import Referent, Scene
 from .wording import without
+from .words import Word
 
 _BELONGINGS = frozenset(["pet", "vehicle", "instrument", "camera", "console", "smartwatch"])
 _GETTING = frozenset(["have", "adopt", "get", "rescue", "own", "keep", "buy", "welcome", "hire"])
@@ -24,14 +27,31 @@ def taken_for_granted(scene: Scene, clause: Clause) -> Iterator[Claim]:
                     yield from construction(scene, clause, phrase)
 
 
+def role_predicate(scene: Scene, role: Referent) -> str:
+    return snake_case(f"has {scene.vocabulary.synonym(role.role)}")
+
+
 def has_role(scene: Scene, clause: Clause, owner: Referent, role: Referent, name: str, **fields: object) -> Claim:
-    predicate = "has_" + scene.vocabulary.synonym(role.role).replace("-", "_").replace(" ", "_")
+    predicate = role_predicate(scene, role)
     kind = role.role if role.kind == "pet" else "company" if role.role in ("client", "supplier", "vendor") else "person"
     return scene.claim(clause, owner, predicate, name, object_type=kind, **fields)
 
 
 def _span(phrase: Phrase) -> dict[str, int]:
     return {"start": phrase.first.start, "end": (phrase.apposed or [phrase])[-1].words[-1].end}
+
+
+def self_described(scene: Scene, clause: Clause) -> Clause | None:
+    """"As a nurse, how do I…" holds the clause "I am a nurse"."""
+    part = next(iter(clause.fronted or (clause.parts if clause.verb is None else ())), None)
+    is_own = clause.subject is None or clause.subject.head.lower == "i" or clause.subject.is_mine
+    if part is None or part.link != "as" or part.phrase.article not in ("a", "an") or not is_own or part.start is not clause.words[0]:
+        return None
+    if not {"occupation", "diet"} & set(scene.types(part.phrase)) and part.phrase.head.lemma not in PEOPLE["identities"] or clause.tense == "past":
+        return None
+    parts = [replace(part, link=""), *(clause.fronted or clause.parts)[1:]]
+    words = [word for word in clause.words if word.end <= parts[-1].phrase.words[-1].end]
+    return Clause(words, verb=Word("am", part.start.start, part.start.end, "VBP", "be"), parts=parts)
 
 
 def _named_role(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:

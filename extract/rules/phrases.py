@@ -112,11 +112,16 @@ def read_run(words: Sequence[Word]) -> Run:
             run.parts.append(Part(link.lower if link else "", phrase, start, is_action, is_inner, False, is_denied))
             link, is_inner = None, is_inner or is_action
         elif word.tag in ("IN", "TO"):
-            if link and not is_inner:
+            if link and not is_inner and not any(part.link for part in run.parts):
                 run.particles.append(link.lower)
             link = word
-        elif word.tag == "RP" and not is_inner:
+        elif word.tag == "RP" and link is not None and link.tag == "TO":
+            run.parts.append(Part("to", Phrase([word]), link, is_action=True))  # to back up my photos
+            link, is_inner = None, True
+        elif word.tag == "RP" and not is_inner and not any(part.link for part in run.parts):
             run.particles.append(word.lower)
+        elif word.tag == "RP" and after is not None and after.tag in ("DT", "PRP$"):
+            link = word  # over the weekend
         elif word.tag == "RB":
             run.adverbs.add(word.lower)
         index = max(end, index + 1)

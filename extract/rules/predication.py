@@ -83,7 +83,7 @@ def read_clause(words: list[Word], opener: str = "", mark: str = "") -> Clause:
     clause.adverbs = before.adverbs
     if start == len(words):
         clause.parts, clause.particles = before.parts, before.particles
-        clause.is_negated = "not" in before.adverbs or "never" in before.adverbs
+        clause.is_negated = not before.adverbs.isdisjoint(("not", "never", "no longer"))
         return clause
     subjects = [p for p in before.parts if not (p.link or p.phrase.is_time or _is_adverbial(p.phrase))]
     if not subjects and before.parts and before.parts[-1].link in ("since", "after", "as", "before", "until"):

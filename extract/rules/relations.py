@@ -29,12 +29,14 @@ def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
     effects = ["states", "ends"]
     if clause.is_done or clause.is_progressive or clause.is_passive or clause.lemma in ("be", ""):
         effects.insert(0, "starts")
-    is_settled = clause.says("change") or "back" in clause.particles or timing.has_lasted(clause, said)
+    is_settled = (clause.says("change") and clause.adverbs.isdisjoint(("right now", "currently", "finally", "again")) or clause.says("change") and clause.linked("in") is None) or "back" in clause.particles or timing.has_lasted(clause, said)
     if is_settled and who.kind != "thing" and not clause.linked("until", "for") or clause.is_perfect and is_settled:
         effects.append("settled")
     found = list(find_frames(scene, clause, verb_of(clause), tuple(effects)))
     if clause.lemma in ("be", "") and any(frame.predicate == "works_at" for frame, _ in found):
-        found += [(Frame("states", "works_as"), part) for part in clause.parts if part.link == "as"]
+        has_title = any(frame.predicate == "works_as" for frame, _ in found)
+        titles = (p for p in clause.parts if p.link == "as" or (not p.link and "<worker>" in classes(scene, p.phrase)))
+        found += [(Frame("states", "works_as"), part) for part in titles if not has_title]
     claims = [c for frame, part in _most_specific(scene, found) for c in frame_claims(scene, clause, who, frame, part)]
     return claims or ([] if any(frame.predicate in _TASTES | {"has"} for frame, _ in found) and not clause.is_done else None)
 
@@ -59,9 +61,9 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
             yield from ending(scene, clause, who, predicate, part)
         return
     text = object_text(scene, clause, part, predicate)
-    if not text or (who.kind == "thing" and (predicate not in _OF_THINGS or not _is_product(scene, part.phrase))):
+    if not text or (who.kind == "thing" and not (predicate in _OF_THINGS and _is_product(scene, part.phrase) or predicate == "has" and scene.is_brief)):
         return
-    if who.kind == "name" and predicate == "has" and _OWNABLE.isdisjoint(scene.types(part.phrase)):
+    if who.kind == "name" and predicate == "has" and _OWNABLE.isdisjoint(scene.types(part.phrase)) and not scene.is_brief:
         return
     is_start = frame.effect == "starts" or clause.aim == "start"
     if is_start and (clause.is_negated or (clause.is_progressive and not clause.is_perfect and predicate != "uses")):
@@ -78,7 +80,7 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
     fields["object_type"] = _type_for(scene, part, predicate)
     claim = scene.claim(clause, who, predicate, text, **fields)
     yield _refined(scene, clause, part, claim)
-    if is_start and clause.is_done and predicate == "has" and clause.verb and not clause.is_passive:
+    if is_start and clause.is_done and predicate == "has" and clause.verb and not (clause.is_passive or clause.aim):
         yield replace(claim, predicate=clause.verb.lower, kind="event")
 
 
@@ -110,7 +112,10 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     """I sold the van. I quit my job."""
     phrase = part.phrase
     if phrase.is_pronoun and phrase.head.lower in ("it", "them"):
-        phrase = scene.thing(plural=phrase.head.lower == "them") or phrase
+        meant = scene.thing(plural=phrase.head.lower == "them")
+        phrase = meant if meant and (scene.is_brief or meant.is_mine) else phrase
+    if not scene.is_brief and len(phrase.words) == 1 and not (phrase.is_name or part.is_action or scene.types(phrase) or phrase.is_mine):
+        return
     if phrase.words[0].lower in NOUNS["not_current"] and phrase.words[0].lower != "old" or (phrase.words[0].lower == "old" and len(phrase.words) == 2 and not phrase.head.is_name):
         return  # "my old car" is not the one that is known now
     fields = timing.when_it_ended(clause, scene.message.at)
@@ -154,13 +159,14 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
         return object_text(scene, before, liked, predicate) if before and liked and is_same_breath and not liked.phrase.is_pronoun else ""
     if phrase.is_adjective and scene.types(phrase):
         return phrase.text
-    if not is_contentful(phrase) or (predicate in _TASTES and phrase.article == "the" and not _is_known(scene, phrase)):
+    is_container = phrase.head.lemma in ("pair", "couple", "piece", "bunch") and len(following(clause.parts, part, ("of",))) > 1
+    if not (is_contentful(phrase) or is_container) or (predicate in _TASTES and phrase.article == "the" and not _is_known(scene, phrase)):
         return ""
     if scene.role_in(phrase) and scene.name_in(phrase):
-        return scene.name_in(phrase)
+        return "" if predicate == "has" else scene.name_in(phrase)  # has_cat says it better
     if predicate in _BIOGRAPHY | {"uses", "speaks", "follows_diet"} and (phrase.is_name or scene.types(phrase)):
         return without(phrase, ("new", "own")) if phrase.owner is None else phrase.text
-    links = ("of", "with", "such as", "like", "on") if predicate in _TASTES else ("of",)
+    links = ("of", "with", "such as", "like", "on") if predicate in _TASTES else ("of", "in") if predicate == "comes_from" else ("of",)
     return spell(following(clause.parts, part, links))
 
 
@@ -190,11 +196,11 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
     if claim.predicate in ("lives_in", "works_at") and claim.stance == "assert":
         # A flat, a town and a country are all home at once, so each has a slot of its own.
         is_wide = "<country>" in kinds or "<region>" in kinds
-        is_named = "<name>" in kinds or "<city>" in kinds or any(word.is_name for word in part.phrase.words)
+        is_named = "<name>" in kinds or ("<city>" in kinds and part.phrase.head.lemma != "city") or any(word.is_name for word in part.phrase.words)
         is_second = clause.says("adding") or any(word.lower in ("second", "side", "weekend", "evening", "extra") for word in clause.words)
         if is_second and claim.predicate == "works_at":
             return replace(claim, about=claim.object, changed=False)
-        about = "country" if is_wide and claim.predicate == "lives_in" else "" if is_named else "kind"
+        about = "country" if is_wide and claim.predicate == "lives_in" else "" if is_named else "dwelling" if "<dwelling>" in kinds else "kind"
         return replace(claim, about=about, changed=claim.changed and (is_named or "<dwelling>" not in kinds))
     if claim.predicate == "works_as" and (clause.says("adding") or any(p.is_listed and p is part for p in clause.parts)):
         return replace(claim, about=claim.object, changed=False)

@@ -50,6 +50,11 @@ class Scene:
     def speaker(self) -> Referent:
         return Referent(self.message.speaker, "speaker", is_named=True)
 
+    @property
+    def is_brief(self) -> bool:
+        """A short message about a name or a thing is news of it. A long one is more often an essay."""
+        return len(self.message.text) < 160
+
     def claim(self, clause: Clause, who: Referent, predicate: str, object: str, **fields: Any) -> Claim:
         """A claim whose span is the clause. `fields` are those of `Claim`."""
         is_inferred = clause.subject is None or (clause.subject.is_pronoun and who.kind != "speaker")
@@ -132,7 +137,8 @@ class Scene:
     def thing(self, *, plural: bool) -> Phrase | None:
         """What "it" or "them" most likely stands for. The speaker's own things come first."""
         recent = [p for p in self.things[-4:] if (p.head.tag == "NNS") == plural]
-        return next((p for p in reversed(recent) if p.is_mine), recent[-1] if recent else None)
+        known = [p for p in recent if p.is_mine] or [p for p in recent if len(p.words) > 1 and plural] or recent
+        return known[-1] if known else None
 
     def _is_addressed(self, clause: Clause, phrase: Phrase) -> bool:
         links = [part.link for part in clause.parts if part.phrase is phrase]

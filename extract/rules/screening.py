@@ -19,7 +19,7 @@ _CHATTY = 70
 _CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|^[ \t]*>.*?$|^(?: {4}|\t).*?$|\[[^\]\n]{12,400}\]|<(\w+)>.*?</\2>", re.S | re.M)
 _QUOTATION = re.compile(r'"[^"]{1,3000}"|(?<![\w])\'(?:[^\'\n]|(?<=\w)\'(?=\w)){1,600}\'(?!\w)')
 _BOUNDARY = re.compile(r"[.!?…]+[\"')]*(?=\s|$)|\n|[\U0001f300-\U0001faff☀-➿]+")
-_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|jr|sr|vs|approx|e\.g|i\.e|inc|ltd|no(?=\. ?\d))|\b(?-i:[A-Z]))\Z", re.I)
+_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|jr|sr|vs|approx|e\.g|i\.e|inc|ltd|no(?=\. ?\d))|(?:^|(?-i:[A-Z])\w*\.? |\.)(?-i:[A-Z]))\Z", re.I)
 _NOT_PROSE = re.compile(r"[{}=<>|\\]|\w\(\)|\);|^\W*\d{4}-\d\d-\d\d[ T]\d\d:|\b(?-i:INFO|WARN|ERROR|DEBUG|TRACE)\b")
 _HEADER = re.compile(r"^(?:from|subject|dear|to whom)\b[^\n]{0,80}[:,][^\n]{0,80}\n|^-+ ?(?:forwarded|original)", re.I | re.M)
 _ROLE_PLAY, _ROLE_PLAY_OVER = finder(SCREEN["role_play"]), finder(SCREEN["role_play_over"])
@@ -79,7 +79,7 @@ def sentences_to_read(turn: Turn) -> list[Sentence]:
 def split_sentences(text: str) -> Iterator[Sentence]:
     start = 0
     for match in _BOUNDARY.finditer(text):
-        if match[0] == "." and _ABBREVIATION.search(text, max(match.start() - 7, 0), match.start()):
+        if match[0] == "." and _ABBREVIATION.search(text, max(match.start() - 14, 0), match.start()):
             continue
         yield from _trimmed(text, start, match.end())
         start = match.end()

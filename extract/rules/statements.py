@@ -6,7 +6,7 @@ from itertools import takewhile
 from ...kg.model import Claim
 from . import timing
 from .inflection import gerund, participle, past, third_person
-from .lexicon import VERBS
+from .lexicon import ADJECTIVES, ROLES, VERBS
 from .phrases import Part
 from .predication import Clause
 from .relations import state_fields
@@ -34,6 +34,8 @@ def objects_of(clause: Clause) -> list[Part]:
         parts = parts[1:]  # I work nights at a bakery
     elif len(parts) > 1 and parts[0].phrase.is_pronoun and not parts[1].link and not parts[1].is_action:
         parts = parts[1:]  # she gave me a book
+    elif len(parts) > 1 and parts[0].phrase.head.lemma in ROLES and not (parts[0].link or parts[1].link or parts[1].is_action or parts[1].is_listed):
+        parts = parts[1:]  # I got my sister a scarf
     if not parts or parts[0].link in _ADVERBIAL_LINKS or parts[0].is_action:
         return []
     alike = [parts[0], *(part for part in parts[1:] if part.is_listed and part.link == parts[0].link)]
@@ -43,7 +45,7 @@ def objects_of(clause: Clause) -> list[Part]:
 def _is_container(clause: Clause, part: Part) -> bool:
     """"A couple of books" is as good as its books."""
     rest = following(clause.parts, part, ("of",))
-    return part.phrase.head.lemma in ("one", "couple", "bunch", "kind", "type", "some") and len(rest) > 1 and is_contentful(rest[1].phrase)
+    return part.phrase.head.lemma in ("one", "couple", "bunch", "kind", "type", "some", "pair", "piece") and len(rest) > 1 and is_contentful(rest[1].phrase)
 
 
 def _text(scene: Scene, clause: Clause, part: Part, links: tuple[str, ...] | None) -> str:
@@ -52,6 +54,9 @@ def _text(scene: Scene, clause: Clause, part: Part, links: tuple[str, ...] | Non
     if links is None and len(following(clause.parts, part)) == 1 and (name := scene.name_in(part.phrase)):
         return f"{part.phrase.text} {name}"
     parts = following(clause.parts, part, links)
+    listed = [p for p in clause.parts if p.is_listed and not p.is_inner]
+    if len(parts) == 1 and listed and not part.is_listed and links is None and clause.parts[1:2] == listed[:1]:
+        parts += following(clause.parts, listed[-1])[1:2]  # took Ana and Teo to the zoo
     told = takewhile(lambda p: p is part or not (p.link in _ADVERBIAL_LINKS - {"of"} or links and (p.phrase.value or p.phrase.is_time)), parts)
     return spell(list(told)[:3])
 
@@ -60,7 +65,9 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I sing in a choir. She's training for a triathlon. I don't smoke."""
     fields, verb = state_fields(scene, clause, ""), clause.lemma
     is_known = scene.vocabulary.knows(third_person(verb))
-    if fields is None or clause.modal or (verb in VERBS["empty"] - {"keep", "make", "manage"} and not is_known):
+    if fields is None or clause.modal or (verb in VERBS["empty"] - {"keep", "make", "manage"} and not is_known and not _is_visit(scene, clause)):
+        return
+    if clause.is_passive and (clause.is_progressive or not scene.is_brief and verb not in VERBS["standing_passives"] or participle(verb) in ADJECTIVES["conversational"]):
         return
     is_for_now = clause.is_progressive and verb not in VERBS["habitual"] | VERBS["habits"] and not clause.aim
     form = f"is_{gerund(verb)}" if is_for_now else third_person(verb)
@@ -68,7 +75,7 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     fields["passing"] = is_for_now
     parts = objects_of(clause)
     for part in parts:
-        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on"))
+        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with"))
         predicate = "" if fields.get("stance") == "end" else predicate
         yield scene.claim(clause, who, predicate, text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
     action = clause.parts[0] if clause.parts and clause.parts[0].is_action and len(scene.message.text) < 100 else None
@@ -77,6 +84,11 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     has_object = any(not (p.link or p.phrase.is_time or any(w.measure for w in p.phrase.words)) for p in clause.parts)
     if not parts and not has_object and not action and verb in VERBS["habits"] and not clause.particles:
         yield scene.claim(clause, who, third_person(verb), "", confidence=0.7, **fields)
+
+
+def _is_visit(scene: Scene, clause: Clause) -> bool:
+    """I see a physio."""
+    return clause.lemma == "see" and clause.object is not None and "occupation" in scene.types(clause.object)
 
 
 def ability(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
@@ -106,7 +118,8 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     form = f"has_{participle(verb)}" if clause.is_negated else past(verb)
     form = f"was_{participle(verb)}" if clause.is_passive else f"was_{gerund(verb)}" if clause.is_progressive else form
     form = "has_been" if is_visit and clause.is_perfect else f"started_{gerund(verb)}" if clause.aim == "start" else form
-    if clause.is_progressive and "valid_from" not in fields:
+    is_reaction = verb in VERBS["reacting"] or (clause.is_passive and participle(verb) in ADJECTIVES["conversational"])
+    if (clause.is_progressive and "valid_from" not in fields) or (is_reaction and not (clause.object and clause.object.is_name)):
         return
     parts = objects_of(clause)
     for part in parts[:4]:
@@ -146,7 +159,7 @@ def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     is_told = [part for part in clause.parts if not part.phrase.is_time]
     parts = following(clause.parts, is_told[0]) if is_told else []
-    if parts and not (is_contentful(parts[0].phrase) or parts[0].is_action and len(parts) > 1 and is_contentful(parts[1].phrase)):
+    if parts and not (is_contentful(parts[0].phrase) or _is_container(clause, parts[0]) or parts[0].is_action and len(parts) > 1 and is_contentful(parts[1].phrase)):
         return
     if not parts and (direct or verb in VERBS["empty"] or not (ahead or verb in VERBS["habits"] | {"retire", "move"})):
         return

@@ -4,6 +4,7 @@ The model was trained on edited prose. In "the team tracks bugs" it sees three n
 that has lost its subject throws it further. What the lexicon knows overrules it.
 """
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -56,7 +57,8 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
 def _is_unheard_of(word: Word) -> bool:
     """A capital at the start of a sentence marks a name only on a word that English does not have."""
     forms = (word.lower, *singulars(word.lower))
-    return word.is_noun and not as_verb(word.lower) and english_words("noun").isdisjoint(forms) and len(word.lower) > 2
+    is_known = as_verb(word.lower) or not english_words("noun").isdisjoint(form for form in forms if len(form) > 3 or form == word.lower)
+    return word.is_noun and not is_known and len(word.lower) > 2
 
 
 def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
@@ -97,6 +99,8 @@ def _mend(words: list[Word], index: int) -> None:
         words.insert(index + 1, Word("is", word.start, word.end, "VBZ", "be"))
     elif word.lower == "is" and after and _next_content(words, index).lower in ("been", "got", "had"):
         word.lemma = "have"
+    elif word.tag in ("JJ", "RB") and word.lower not in TAGS and words[index - 1].lower in ("at", "to", "with", "from", "in") and (after is None or after.tag in (",", "CC", "RB", "IN")) and not word.lower.endswith("ly") and word.lower not in english_words("adj"):
+        word.tag = "NNP"
     elif word.tag == "RB" and word.lower not in TAGS and not word.lower.endswith("ly") and not word.measure and before and before.is_verb and before.lemma not in _AUXILIARIES and word.lower in ("long", "fast", "hard", "early", "late") and after and after.is_noun:
         word.tag = "JJ"
     elif word.tag in ("PRP", "DT", "CC", "SUB", "WH", "RB", "CD", "VALUE", "TIME", ",", ":", "MD", "TO"):
@@ -106,6 +110,8 @@ def _mend(words: list[Word], index: int) -> None:
     elif before.lower in SUBJECT_PRONOUNS and not _is_inverted(words, words.index(before)):
         if word.lower in FORMS and (word.lower != "back") or word.is_noun and not word.is_name or word.tag in ("VB", "VBN"):
             _make_verb(word, finite=True)
+    elif (before.lemma == "have" or before.lower in SUBJECT_PRONOUNS) and re.fullmatch(r"\w+-\w+ed", word.lower) and not (after and after.is_noun and not after.is_name):
+        word.tag, word.lemma = "VBN" if before.lemma == "have" else "VBD", word.lower[:-2]  # binge-watched
     elif before.tag == "CC" and word.lower in ("love", "hate", "enjoy", "own", "live", "work") and after and words[0].lower == "i" and after.tag not in (",", "CC"):
         _make_verb(word, finite=True)
     elif _is_noun_in_disguise(words, index):
@@ -158,7 +164,8 @@ def _is_noun_in_disguise(words: list[Word], index: int) -> bool:
     if word.tag in ("VB", "VBP", "VBZ") and before.tag in ("IN", "JJ", "CD") and before.lower != "that":
         return word.lemma not in _AUXILIARIES and (before.tag == "IN" or word.lower not in FORMS or index > 1 and words[index - 2].tag == "DT")
     if word.tag == "VB" and before.tag == "TO" and index > 1:
-        return words[index - 2].lower in NOUNS["takes_to"] or words[index - 2].lemma in NOUNS["takes_to"]
+        has_object = index + 1 < len(words) and words[index + 1].tag in ("DT", "PRP$", "PRP", "JJ")
+        return not has_object and not NOUNS["takes_to"].isdisjoint((words[index - 2].lower, words[index - 2].lemma))
     return word.tag == "VBZ" and before.is_noun and word.lemma in NOUNS["vague"] and word.lower not in FORMS
 
 
@@ -198,7 +205,7 @@ def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
     for index, word in enumerate(words[:-1]):
         before, after = words[index - 1] if index else None, words[index + 1]
         base, form = FORMS.get(word.lower, ("", ""))
-        if word.tag in ("IN", "TO") and word.lower != "of":
+        if word.tag == "TO" or (word.tag == "IN" and word.lower not in ("of", "from") and not words[0].is_name):
             break
         follows_noun = before is not None and (before.is_noun or before.tag in ("RB", "PRP", "VALUE", "CD"))
         is_plural = before is not None and before.tag in ("NNS", "PRP")

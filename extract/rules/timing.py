@@ -14,7 +14,7 @@ def spans(clause: Clause, said: datetime) -> list[TimeSpan]:
     found = []
     for part in (*clause.parts, *clause.fronted, *clause.qualifiers):
         word = part.phrase.words[-1]
-        if word.time and clause.is_done and word.time.start > said and part.link not in ("to", "until", "for"):
+        if word.time and clause.is_done and word.time.start > said and part.link not in ("to", "until", "for") and clause.aim != "decide":
             found += find_times(word.time.text, said, direction="past")[:1]
         elif word.time:
             found.append(word.time)

@@ -36,7 +36,7 @@ _PATTERNS = {
     rf"|{_NUMBER}k? ?(?:{either(CURRENCIES)}|grand)|(?:[2-9]\d|\d{{3}})(?:\.\d)?k",
     "percent": rf"{_RANGE} ?(?:%|percent|per cent)",
     "frequency": rf"(?:once|twice|thrice|{_RANGE} ?(?:x|times|days|nights|mornings|evenings))"
-    rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|(?:once )?every (?:other |second |{_RANGE} )?{_PERIOD}s?"
+    rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"
     rf"|{_WEEKDAY}s(?:(?:,| and|, and) {_WEEKDAY}s)+"
     r"|daily|nightly|weekly|bi-?weekly|fortnightly|monthly|quarterly|yearly|annually",
     "times": "twice|thrice",
@@ -98,7 +98,7 @@ def unit_in(text: str, measure: str) -> str | None:
 
 def comparable(text: str) -> str:
     """A value in one spelling, so that "Four" equals "4" and "14 April" equals "Apr 14th"."""
-    lower = re.sub(r"\b(?:the|of|on|at|by|about|around|a|per)\b|(?<=\d)(?:st|nd|rd|th)\b", " ", text.lower())
+    lower = re.sub(r"\b(?:the|of|on|at|by|about|around|a|per|past|last|now|over|almost|nearly|roughly)\b|(?<=\d)(?:st|nd|rd|th)\b", " ", text.lower())
     lower = re.sub(r"\btwice\b", "2 times", re.sub(r"\bonce\b|\bevery\b", "1 times", lower))
     lower = re.sub(rf"\b({either(_ORDINALS)}|single)\b", lambda m: f"{number_in(m[0]):g}", lower)
     lower = _FIRST_NUMBER.sub(lambda m: m[0] if m[0].count(".") else f" {number_in(m[0]):.0f} ", lower)

@@ -23,7 +23,7 @@ def is_contentful(phrase: Phrase) -> bool:
 def is_vague(phrase: Phrase) -> bool:
     head = phrase.head
     is_listed = not head.is_name and not NOUNS["vague"].isdisjoint((head.lemma, head.lower))
-    is_compound = len(phrase.words) > 1 and phrase.words[-2].is_noun and head.lemma in NOUNS["attributes"] | {"list"}
+    is_compound = len(phrase.words) > 1 and phrase.words[-2].is_noun and head.lemma not in NOUNS["uncounted"]
     return is_listed and not is_compound
 
 
