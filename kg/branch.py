@@ -10,6 +10,7 @@ from .model import Document, Message, Scope
 from .ontology import Vocabulary
 
 LayerKey = tuple[Scope, str | None]
+LIVE_NARROW_LAYERS = 4
 
 
 def lineage(entries: Sequence[Entry], branch: str, upto: int) -> list[Entry]:
@@ -50,6 +51,7 @@ class Branch:
                 self.layers[key] = Layer(key[0], vocabulary)
                 for entry in own:
                     self.layers[key].apply(entry)
+        self._recent: list[LayerKey] = [key for key in old._recent if key in self.layers] if old else []
         for layer in spare.values():
             layer.close()
 
@@ -57,6 +59,14 @@ class Branch:
     def lasting(self) -> Layer:
         """The user's scope, or in an agent's space the agent's."""
         return self.layers[self._lasting]
+
+    def narrow(self, keys: Iterable[LayerKey]) -> list[Layer]:
+        """Those of these tasks and sessions that hold anything. Others give up their graphs' memory."""
+        wanted = [key for key in keys if key in self.layers]
+        self._recent = [*(key for key in self._recent if key not in wanted), *wanted]
+        while len(self._recent) > LIVE_NARROW_LAYERS:
+            self.layers[self._recent.pop(0)].close()
+        return [self.layers[key] for key in wanted]
 
     def layer_of(self, message_id: str) -> Layer | None:
         key = self._key_by_id.get(message_id)

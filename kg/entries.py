@@ -73,6 +73,8 @@ class Rewrite:
     """Tells other processes which entries were erased or changed in place. It holds no content."""
 
     positions: tuple[int, ...]
+    action: str = ""
+    """The method that did it, for the audit trail."""
     tombstones: tuple[str, ...] = ()
     """Digests of erased messages, which `add` then skips."""
 

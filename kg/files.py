@@ -22,6 +22,11 @@ def reporting(action: str) -> Iterator[None]:
         ) from error
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With "~" as the home folder. `Path.expanduser` raises on a file that is just called "~$draft"."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     with reporting("make a temporary folder"):
         return tempfile.TemporaryDirectory(prefix="whilom-")

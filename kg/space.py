@@ -118,14 +118,14 @@ class Space:
         self._written += entries
 
     def rewrite(
-        self, changes: Mapping[Entry, tuple[Body, bytes] | None], tombstones: Sequence[str] = ()
+        self, changes: Mapping[Entry, tuple[Body, bytes] | None], action: str, tombstones: Sequence[str] = ()
     ) -> None:
         """Replace entries in place, or with None delete them, leaving no trace of what they held."""
         positions = tuple(sorted(entry.position for entry in changes))
         self.graphs.discard()  # first, so that a crash cannot leave erased text in one
         self.journal.erase(positions)
         self.journal.append(replace(e, body=new[0], blob=new[1]).row() for e, new in changes.items() if new)
-        self.append([(Rewrite(positions=positions, tombstones=tuple(tombstones)), b"")])
+        self.append([(Rewrite(positions=positions, action=action, tombstones=tuple(tombstones)), b"")])
 
     def close(self) -> None:
         for branch in self._branches.values():

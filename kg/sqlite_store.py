@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from .errors import StoreError
-from .files import drafting, make_folder, reporting
+from .files import drafting, expanded, make_folder, reporting
 from .journal import FORMAT, Row, require_known_format
 
 MARKER = "whilom.json"
@@ -34,7 +34,7 @@ _SETTINGS = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_s
 
 class SqliteStore:
     def __init__(self, root: Path) -> None:
-        self.root = root.expanduser().absolute()
+        self.root = expanded(root).absolute()
         self.location = str(self.root)
         marker = self.root / MARKER
         with reporting(f"open the store at {self.root}"):

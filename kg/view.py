@@ -1,12 +1,14 @@
 """What one read sees: a stack of layers, in which the narrower scope wins a conflict."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from .edge import Edge
 from .entities import name_key
 from .layer import Layer
+from .ledger import Ledger
+from .model import Scope
 from .results import Entity
 
 
@@ -14,6 +16,7 @@ from .results import Entity
 class View:
     layers: Sequence[Layer]
     """Narrowest first: task, session, user, agent, shared documents."""
+    _settled: dict[tuple[Scope, datetime], set[object]] = field(default_factory=dict)
 
     def facts(self, at: datetime, subject: str | None = None, predicate: str | None = None) -> list[Edge]:
         """The states, instructions and plans that hold at a time, in time order."""
@@ -31,12 +34,17 @@ class View:
 
     def is_overridden(self, edge: Edge, at: datetime) -> bool:
         """Whether a narrower scope says otherwise, or the same, at that time."""
-        for layer in self.layers:
-            if layer.scope == edge.scope:
-                break
-            if any(other.holds_at(at) and _compete(edge, other) for other in layer.ledger.edges.values()):
-                return True
-        return False
+        if edge.kind == "event" or edge.scope == self.layers[0].scope:
+            return False
+        if (edge.scope, at) not in self._settled:
+            place = [layer.scope for layer in self.layers].index(edge.scope)
+            own = self.layers[place].ledger
+            self._settled[edge.scope, at] = {
+                m for layer in self.layers[:place] for m in _matters(layer, own, at)
+            }
+        subject, predicate, target = edge.source.key, edge.predicate.removeprefix("not_"), edge.target.key
+        ways = {edge.slot, (subject, predicate, target), (subject, predicate, None), (subject, "", target)}
+        return not ways.isdisjoint(self._settled[edge.scope, at])
 
     def entities(self) -> list[Entity]:
         found: dict[str, Entity] = {}
@@ -58,11 +66,24 @@ class View:
                 )
 
 
-def _compete(wide: Edge, narrow: Edge) -> bool:
-    if wide.kind == "event" or narrow.kind == "event":
-        return False
-    return wide.slot == narrow.slot or _affirmed(wide) == _affirmed(narrow)
+def _matters(narrow: Layer, wide: Ledger, at: datetime) -> Iterator[object]:
+    """The slots and triples on which a layer has its say, under the names that a wider one has for them."""
 
+    def key(name: str) -> str:
+        return wide.entities.resolve(name).key
 
-def _affirmed(edge: Edge) -> tuple[str, str, str]:
-    return edge.subject_id, edge.predicate.removeprefix("not_"), edge.object_id
+    for edge in narrow.ledger.edges.values():
+        if edge.kind != "event" and edge.holds_at(at):
+            predicate = edge.predicate.removeprefix("not_")
+            opposites = () if edge.negated else wide.vocabulary.opposites(predicate)
+            yield edge.slot._replace(subject=key(edge.subject))
+            yield from ((key(edge.subject), name, key(edge.object)) for name in (predicate, *opposites))
+    for message in narrow.messages.values() if narrow.scope != "user" else ():
+        for claim in narrow.reading(message.id).claims if message.at <= at else ():
+            if claim.stance == "end" or claim.replaces:
+                ended = claim.replaces or claim.object
+                yield (
+                    key(claim.subject),
+                    wide.vocabulary.canonical(claim.predicate),
+                    key(ended) if ended else None,
+                )

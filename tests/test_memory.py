@@ -142,6 +142,8 @@ def test_context_pasted_into_a_message_is_not_learned_again(moved):
         (lambda m: m.search("x", kinds=["message"]), "user_id"),
         (lambda m: m.events(user_id="ana", since="2025-02-01", until="2025-01-01"), "2025-01-01.*2025-02-01"),
         (lambda m: m.add_document(), "path or text"),
+        (lambda m: m.add_document("~$draft.md"), "draft.md"),
+        (lambda m: m.add_document(text="x", document_id="\ud83c"), "document_id"),
         (lambda m: m.forget(user_id="ana"), "exactly one"),
         (lambda m: m.forget(user_id="ana", message_id="nope"), "nope"),
         (lambda m: m.retract("nope", user_id="ana"), "nope"),

@@ -27,6 +27,7 @@ from ._core.arguments import (
     Duration,
     Id,
     MaybePhrase,
+    Name,
     Phrase,
     Query,
     When,
@@ -42,6 +43,7 @@ from ._core.spaces import is_database
 from .extract.protocol import Extractor
 from .importers import DateOrder, Format, ImportReport, import_history
 from .kg.errors import InputError
+from .kg.files import expanded
 from .kg.model import Kind, Scope
 from .kg.ontology import Ontology
 from .kg.results import (
@@ -68,7 +70,7 @@ from .retrieval.embedder import Embedder
 from .retrieval.profile import profile
 from .retrieval.retriever import Retriever
 
-FilePath = str | Annotated[os.PathLike[str], Field(strict=False)]
+FilePath = Name | Annotated[os.PathLike[str], Field(strict=False)]
 Messages = Annotated[str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]], SkipValidation]
 Progress = Callable[[int, int], None]
 """Called with how much is done, and how much there is."""
@@ -170,7 +172,7 @@ class Memory:
         *,
         text: str | None = None,
         title: str | None = None,
-        document_id: str | None = None,
+        document_id: Name | None = None,
         user_id: Id | None = None,
         progress: Progress | None = None,
     ) -> AddedDocuments:
@@ -196,7 +198,7 @@ class Memory:
     ) -> ImportReport:
         """Add a chat export, or restore whilom's own. Running it again adds no duplicates."""
         if restoring.is_export(path):
-            return restoring.restore_export(self._engine, Whose("user", user_id), Path(path).expanduser())
+            return restoring.restore_export(self._engine, Whose("user", user_id), expanded(path))
         zone = self._engine.zone if timezone is None else read_zone(timezone)
         return import_history(
             self,
@@ -499,9 +501,12 @@ class Memory:
         message_id: Id | None = None,
         fact_id: Id | None = None,
         entity: Phrase | None = None,
+        dry_run: bool = False,
     ) -> Erased:
         """Erase a message, a fact with the words that it came from, or every mention of an entity."""
-        return forgetting.forget(self._engine, Whose.of(user_id, agent_id), message_id, fact_id, entity)
+        return forgetting.forget(
+            self._engine, Whose.of(user_id, agent_id), message_id, fact_id, entity, dry_run
+        )
 
     @checked
     def forget_user(self, user_id: Id, *, keep_tombstones: bool = True) -> Erased:
@@ -516,7 +521,7 @@ class Memory:
         return forgetting.remove_messages(self._engine, Whose.of(user_id, agent_id), ids)
 
     @checked
-    def remove_document(self, document_id: str, *, user_id: Id | None = None) -> Erased:
+    def remove_document(self, document_id: Name, *, user_id: Id | None = None) -> Erased:
         """Erase every version of a shared document, or of one of this user's."""
         return forgetting.remove_document(
             self._engine, Whose("user", user_id) if user_id else SHARED, document_id

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...kg.errors import InputError
+from ...kg.files import expanded
 from ...kg.model import Document, digest
 from .chunks import Block, chunk
 from .decoding import clean, decode
@@ -28,7 +29,7 @@ def read_file(path: Path, *, title: str | None = None, document_id: str | None =
     """Read Markdown, text, HTML or PDF. The id defaults to the file's resolved path."""
     _check(title=title, document_id=document_id)
     try:
-        path = Path(path).expanduser().resolve()
+        path = expanded(path).resolve()
         found_title, blocks = _read(path)
         name = _printable(path)
         return _document(document_id or name, title or found_title, blocks, name, _printable(path.stem))
@@ -62,7 +63,7 @@ def files_in(folder: str | os.PathLike[str]) -> list[Path]:
         raise InputError(f"Cannot list the folder {error.filename!r}: {error.strerror}.") from error
 
     found = []
-    for parent, folders, names in os.walk(Path(folder).expanduser(), onerror=refuse):
+    for parent, folders, names in os.walk(expanded(folder), onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_DOCUMENTS]
         paths = (Path(parent, name) for name in names if not name.startswith("."))
         found += [p for p in paths if p.suffix.lower() in _SUFFIXES and p.is_file() and p.stat().st_size]

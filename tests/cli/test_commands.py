@@ -80,7 +80,8 @@ def test_edits_and_erasure(run, moved):
         "merge",
         "split",
     ]
-    assert "Erased 1 message," in run("forget", "--message", "move")
+    assert run("forget", "--message", "move", "--dry-run") == "Would erase 1 message.\nmove\n"
+    assert run("forget", "--message", "move") == "Erased 1 message.\n"
     assert [fact["object"] for fact in run("facts", "--json")] == ["Lille"]
     run("forget-user", "ana")
     assert run("users", "--json") == []

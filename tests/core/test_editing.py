@@ -113,3 +113,20 @@ def test_entities_can_be_merged_and_split_again(memory):
     assert held(memory) == ["Lyon", "Porto"]
     with pytest.raises(NotFoundError, match="Otto"):
         memory.merge_entities("Otto", "Odile", user_id="ana")
+
+
+def test_restoring_each_side_in_turn_never_leaves_both(memory):
+    (liking,) = say(memory, "I love olives.", "2025-01-01").opened
+    (loathing,) = say(memory, "I hate olives.", "2025-02-01").opened
+    for fact in (liking, loathing):
+        memory.restore(fact.id, user_id="ana")
+        assert [held.id for held in memory.facts(user_id="ana")] == [fact.id]
+
+
+def test_restoring_a_stated_interval_retracts_what_follows_it(memory):
+    lyon = memory.remember(
+        "user", "lives_in", "Lyon", user_id="ana", valid_from="2020-01-01", valid_to="2021-01-01"
+    )
+    memory.remember("user", "lives_in", "Porto", user_id="ana", valid_from="2021-01-01")
+    memory.restore(lyon.id, user_id="ana")
+    assert held(memory) == ["Lyon"]

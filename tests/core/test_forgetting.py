@@ -185,3 +185,106 @@ def test_what_has_expired_is_hidden_but_only_prune_erases_it(memory, store):
     assert memory.prune(user_id="ana", dry_run=True).message_ids == expired and files_holding(store, SECRET)
     assert memory.prune(user_id="ana").message_ids == expired and files_holding(store, SECRET) == []
     assert held(memory) == ["a visa"]
+
+
+@pytest.mark.parametrize("by", ["fact_id", "entity"])
+def test_forgetting_an_old_value_keeps_the_one_that_replaced_it(memory, store, by):
+    (old,) = memory.add(f"I live in {SECRET}.", user_id="ana", at="2025-01-01").opened
+    memory.add(f"I moved from {SECRET} to Porto.", user_id="ana", at="2025-02-01")
+    memory.forget(user_id="ana", **{by: old.id if by == "fact_id" else SECRET})
+    memory.reextract(user_id="ana")
+    assert held(memory) == ["Porto"] and files_holding(store, SECRET) == []
+
+
+def test_endings_go_with_their_fact_even_if_they_no_longer_close_it(memory, store):
+    (fact,) = memory.add("I play korfball.", user_id="ana", at="2025-01-01").opened
+    for month in (2, 3):
+        memory.add("I stopped playing korfball.", user_id="ana", at=f"2025-0{month}-01")
+    memory.retract(fact.id, user_id="ana")
+    memory.forget(user_id="ana", fact_id=fact.id)
+    assert files_holding(store, "korfball") == []
+
+
+def test_a_fact_that_was_rolled_back_can_be_forgotten(memory, store):
+    start = memory.checkpoint(user_id="ana")
+    (fact,) = memory.add(f"I live in {SECRET}.", user_id="ana").opened
+    memory.rollback(start)
+    memory.forget(user_id="ana", fact_id=fact.id)
+    assert files_holding(store, SECRET) == []
+
+
+def test_later_turns_keep_their_facts_when_their_extractor_is_not_at_hand(memory, store):
+    class Failing:
+        name = "another"
+
+        def extract(self, turns, vocabulary):
+            return [None for _ in turns]
+
+    turns = [f"My sister {SECRET} is a nurse.", "She lives in Lyon.", "I play squash."]
+    first = memory.add(turns, user_id="ana").message_ids[0]
+    assert "Lyon" in held(memory, subject=SECRET)
+    with Memory(store, extractor=Failing(), save_graphs=False) as other:
+        other.forget(user_id="ana", message_id=first)
+    assert held(memory) == ["squash"] and files_holding(store, SECRET) == []
+
+
+def test_a_short_secret_goes_from_the_reply_but_a_common_phrase_stays_elsewhere(memory):
+    secret = {"role": "user", "content": "Thank you very much. My PIN is 4471.", "id": "pin"}
+    memory.add(
+        [secret, {"role": "assistant", "content": "Noted: my PIN is 4471."}], user_id="ana", session_id="a"
+    )
+    memory.add({"role": "assistant", "content": "Thank you very much."}, user_id="ana", session_id="b")
+    before = memory.messages(user_id="ana")
+    planned = memory.forget(user_id="ana", message_id="pin", dry_run=True)
+    assert (
+        memory.messages(user_id="ana") == before and memory.forget(user_id="ana", message_id="pin") == planned
+    )
+    assert [m.text for m in memory.messages(user_id="ana")] == [
+        "Noted: ██████████████.",
+        "Thank you very much.",
+    ]
+    assert [entry.action for entry in memory.audit(user_id="ana")] == ["forget"]
+
+
+def test_an_entity_is_found_however_it_was_written(memory):
+    spellings = [
+        "Ask JOSE.",
+        "Ask Jose\u0301.",
+        r'{"to": "Hi,\nJosé"}',
+        r'{"to": "Jos\u00e9"}',
+        "Ask Josephine.",
+    ]
+    memory.add([{"role": "tool", "content": text} for text in spellings], user_id="ana")
+    memory.add({"role": "user", "name": "José Marsh", "content": "met田中today"}, user_id="ana")
+    saved = memory.checkpoint(user_id="ana", state={"José": 1, "Jose": 2, "phone": 447190})
+    memory.branch(saved, "with José")
+    for name in ("José", "田中", "447190"):
+        memory.forget(user_id="ana", entity=name)
+    export = memory.export(user_id="ana", everything=True).lower()
+    assert export.count("jos") == export.count("josephine") == 1 and "田中" not in export
+    assert memory.rollback(saved).state == {"████": 1, "█████": 2, "phone": "██████"}
+
+
+def test_forgetting_an_entity_spares_others_that_only_share_its_words(memory):
+    memory.add(["I live in New York.", "I like York.", "I work at Oakline."], user_id="ana")
+    memory.forget(user_id="ana", entity="York")
+    with pytest.raises(NotFoundError):
+        memory.forget(user_id="ana", entity="Works")
+    assert held(memory) == ["New York", "Oakline"]
+
+
+def test_forgetting_a_corrected_value_does_not_bring_back_the_wrong_one(memory):
+    (fact,) = memory.add("I live in Lyon.", user_id="ana").opened
+    memory.correct(fact.id, SECRET, user_id="ana")
+    memory.forget(user_id="ana", entity=SECRET)
+    assert held(memory) == []
+
+
+def test_a_branch_leaves_its_parents_task_and_its_other_message_of_the_same_id(memory):
+    memory.add("I like figs.", user_id="ana", task_id="t", scope="task")
+    side = memory.branch(memory.checkpoint(user_id="ana"), "side")
+    for each, place in ((memory, "Lyon"), (side, "Graz")):
+        each.add({"role": "user", "content": f"I live in {place}.", "id": "7"}, user_id="ana")
+    side.forget(user_id="ana", message_id="7")
+    side.end_task("t", user_id="ana")
+    assert held(memory, task_id="t") == ["figs", "Lyon"] and held(side) == []

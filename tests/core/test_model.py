@@ -19,7 +19,7 @@ PICK = st.integers(0, 100)
 def naive_facts(statements, as_of):
     """Replay what was said up to a time, keeping only the present."""
     held = set()
-    for day, predicate, thing in sorted((s for s in statements if s[0] <= as_of), key=lambda s: s[0]):
+    for _, predicate, thing in sorted((s for s in statements if s[0] <= as_of), key=lambda s: s[0]):
         if predicate == "lives_in":
             held = {fact for fact in held if fact[0] != "lives_in"}
         opposite = {"likes": "dislikes", "dislikes": "likes"}.get(predicate)

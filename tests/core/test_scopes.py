@@ -104,3 +104,22 @@ def test_a_rollback_stays_in_the_audit_trail_and_in_known_at(memory):
         ("checkpoint", "start"),
         ("rollback", "to start"),
     ]
+
+
+def test_opposites_endings_and_other_names_in_a_task_override_too(memory):
+    memory.add("I love olives. I work at Oakline. I play squash.", user_id="ana")
+    memory.remember("Odile", "lives_in", "Lyon", user_id="ana")
+    memory.remember("Gran", "likes", "figs", user_id="ana")
+    memory.merge_entities("Gran", "Odile", user_id="ana")
+    task = {"user_id": "ana", "task_id": "t"}
+    memory.add("I hate olives. I quit my job at Oakline.", scope="task", **task)
+    memory.remember("Gran", "lives_in", "Graz", scope="task", **task)
+    held = {f"{fact.predicate} {fact.object}" for fact in memory.facts(**task)}
+    assert held == {"plays squash", "likes figs", "dislikes olives", "lives_in Graz"}
+
+
+def test_more_sessions_than_live_graphs_all_keep_their_facts(memory):
+    sessions = [f"s{number}" for number in range(7)]
+    for session in sessions:
+        memory.remember("user", "likes", session, user_id="ana", session_id=session, scope="session")
+    assert [memory.facts(user_id="ana", session_id=s)[0].object for s in sessions * 2] == sessions * 2

@@ -45,6 +45,8 @@ def _text(longest: int, *, may_be_blank: bool = False, must_be_clean: bool = Fal
 
 
 Id = Annotated[str, _text(limits.ID_CHARACTERS, must_be_clean=True)]
+Name = Annotated[str, _text(limits.PATH_CHARACTERS, must_be_clean=True)]
+"""A path, or a document's id, which may be one."""
 Phrase = Annotated[str, _text(limits.PHRASE_CHARACTERS)]
 MaybePhrase = Annotated[str, _text(limits.PHRASE_CHARACTERS, may_be_blank=True)]
 Query = Annotated[str, _text(limits.QUERY_CHARACTERS, may_be_blank=True)]
@@ -128,7 +130,7 @@ def read_time(value: object, name: str, zone: tzinfo, *, day_end: bool = False) 
     if offset is None:
         offset = moment.replace(tzinfo=zone).utcoffset() or timedelta()
     # Whole minutes, as the journal stores them: zones had odd offsets until about 1900.
-    fixed = timezone(timedelta(minutes=round(offset.total_seconds() / 60)))
+    fixed = timezone(timedelta(minutes=int(offset.total_seconds() / 60)))
     return datetime.combine(moment.date(), moment.time(), fixed)
 
 

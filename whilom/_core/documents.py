@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..kg.errors import InputError
+from ..kg.files import expanded
 from ..kg.model import Document
 from ..kg.results import AddedDocuments
 from ..retrieval.documents import encode_document, files_in, read_file, read_text
@@ -19,7 +20,7 @@ def read_documents(
         return [read_text(text, title=title, document_id=document_id)]
     if path is None or text is not None:
         raise InputError("add_document() takes either a path or text=, and exactly one of them.")
-    if not os.path.isdir(Path(path).expanduser()):  # noqa: PTH112  Path.is_dir raises on a very long name
+    if not os.path.isdir(expanded(path)):  # noqa: PTH112  Path.is_dir raises on a very long name
         return [read_file(Path(path), title=title, document_id=document_id)]
     if title is not None or document_id is not None:
         raise InputError(

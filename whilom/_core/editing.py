@@ -115,20 +115,34 @@ def restore(engine: Engine, audience: Audience, fact_id: str) -> Fact:
             raise InputError(
                 f"The fact {fact_id!r} is neither closed nor retracted, so there is nothing to restore."
             )
-        elif edge.closer is None:
-            edits.append(Edit(action="restore", anchors=anchors, clears_end=True))
         else:
-            successor = found.layer.ledger.edges.get(edge.superseded_by or "")
-            if successor and _excludes(found.layer, edge, successor):
-                edits.append(Edit(action="retract", anchors=found.anchors(successor)))
-            edits.append(Edit(action="restore", anchors=anchors, spared_from=edge.closer.message.id))
+            rival = _rival(found.layer, edge)
+            if rival:
+                edits.append(Edit(action="retract", anchors=found.anchors(rival)))
+            # A closer that goes with its rival needs no sparing, which would outlive the rival's return.
+            stays = edge.closer and not (rival and edge.closer in rival.claims)
+            spared_from = edge.closer.message.id if edge.closer and stays else None
+            edits.append(
+                Edit(
+                    action="restore", anchors=anchors, spared_from=spared_from, clears_end=edge.closer is None
+                )
+            )
     return _fact_now(engine, whose, fact_id)
 
 
-def _excludes(layer: Layer, edge: Edge, successor: Edge) -> bool:
-    """Whether the two cannot both hold, as Vim and Helix can after a mistaken "switch"."""
-    is_opposite = successor.predicate in layer.ledger.vocabulary.opposites(edge.predicate)
-    return successor.slot == edge.slot or successor.negated != edge.negated or is_opposite
+def _rival(layer: Layer, edge: Edge) -> Edge | None:
+    """The successor, unless both can hold, as Vim and Helix can after a mistaken "switch"."""
+    ledger = layer.ledger
+    if edge.closer is None and not any(record.is_over for record in edge.claims):
+        following = (e for e in ledger.edges.values() if e.slot == edge.slot and e.id != edge.id)
+        return next((e for e in following if e.valid_from == edge.valid_to != e.valid_to), None)
+    successor = ledger.edges.get(edge.superseded_by or "")
+    if successor is None:
+        return None
+    is_opposite = successor.predicate in ledger.vocabulary.opposites(edge.predicate)
+    return (
+        successor if successor.slot == edge.slot or successor.negated != edge.negated or is_opposite else None
+    )
 
 
 def explain(view: View, fact_id: str) -> Explanation:

@@ -60,7 +60,7 @@ class Audience(NamedTuple):
 
     def layers(self, branch: Branch) -> list[Layer]:
         narrow: tuple[LayerKey, ...] = ("task", self.task_id), ("session", self.session_id)
-        return [*(branch.layers[key] for key in narrow if key in branch.layers), branch.lasting]
+        return [*branch.narrow(narrow), branch.lasting]
 
 
 class Derived(NamedTuple):
@@ -165,8 +165,8 @@ class Engine:
     def require_embedder(self, space: Space) -> None:
         if space.owner and space.owner.embedder != self.embedder.name:
             raise StoreError(
-                f"The vectors in {self.spaces.store.location} were made by {space.owner.embedder!r}, but this "
-                f"Memory embeds with {self.embedder.name!r}. Open it with that embedder, or make the vectors "
+                f"The vectors in {self.spaces.store.location} were made by {space.owner.embedder!r}, "
+                f"not by {self.embedder.name!r}. Open it with that embedder, or make the vectors "
                 "again with this one: call memory.reembed(), or run `whilom reembed` with the same options."
             )
 
@@ -174,12 +174,18 @@ class Engine:
         """Run the extractor and the embedder: the slow part of a write, best done with no lock held."""
         if not turns:
             return {}
-        own = [Turn(_own_words(turn.message), tuple(map(_own_words, turn.previous))) for turn in turns]
-        found = self.extractor.extract(own, vocabulary)
+        found = self.extractor.extract(_without_pasted(turns), vocabulary)
         claims = [tuple(each or ()) for each in found]
-        vectors = self.retriever.encode(own, claims)
+        vectors = self.encode(turns, claims)
         names = [None if each is None else self.extractor.name for each in found]
         return dict(zip(turns, map(Derived, claims, names, vectors), strict=True))
+
+    def encode(self, turns: Sequence[Turn], claims: Sequence[Sequence[Claim]]) -> list[bytes]:
+        return self.retriever.encode(_without_pasted(turns), claims)
+
+
+def _without_pasted(turns: Sequence[Turn]) -> list[Turn]:
+    return [Turn(_own_words(turn.message), tuple(map(_own_words, turn.previous))) for turn in turns]
 
 
 def _own_words(message: Message) -> Message:

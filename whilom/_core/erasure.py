@@ -3,16 +3,15 @@
 It works on entries, not on a branch's view of them, so it reaches every branch, checkpoint and `known_at`.
 """
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from ..kg.edits import Edit, Merge
 from ..kg.entities import name_key
-from ..kg.entries import Body, Entry, Mark, Reading
+from ..kg.entries import Body, Entry, Fork, Mark, Reading
 from ..kg.model import REDACTED, Claim, Document, Message, Turn
 from ..kg.results import Erased
 from ..kg.space import Space
@@ -20,31 +19,12 @@ from ..retrieval.context.layout import PASTED
 from ..retrieval.documents import encode_document
 from .engine import Engine
 from .messages import tombstone
+from .redaction import Phrases, hide_in_json, hide_offsets, redacted_data
 
 Changes = dict[Entry, tuple[Body, bytes] | None]
 
-
-class Phrases:
-    """Finds any of some phrases as whole words, in any case and with any spacing."""
-
-    def __init__(self, phrases: Iterable[str]) -> None:
-        self.phrases = sorted({p for p in phrases if p.strip(REDACTED + " \t\n")}, key=len, reverse=True)
-        choices = "|".join(r"[\s_]+".join(map(re.escape, phrase.split())) for phrase in self.phrases)
-        # Only in scripts that put spaces between words does a neighbouring letter make it another word.
-        letter = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"
-        self._pattern = re.compile(f"(?<!{letter})(?:{choices or '(?!)'})(?!{letter})", re.IGNORECASE)
-
-    def __or__(self, other: "Phrases") -> "Phrases":
-        return Phrases([*self.phrases, *other.phrases])
-
-    def offsets(self, text: str) -> set[int]:
-        return {offset for match in self._pattern.finditer(text) for offset in range(*match.span())}
-
-    def occur_in(self, *texts: str) -> bool:
-        return any(self._pattern.search(text) for text in texts)
-
-    def hide(self, text: str) -> str:
-        return self._pattern.sub(lambda match: REDACTED * len(match[0]), text)
+_DETAILS = ("replaces", "about", "topic", "activity", "subject_type", "object_type")
+"""The fields of a claim that hold words of its message, but that it can do without."""
 
 
 class Erasure:
@@ -53,211 +33,200 @@ class Erasure:
     def __init__(self, space: Space) -> None:
         self._space = space
         self.messages = {e.position: e.body for e in space.entries if isinstance(e.body, Message)}
+        self.readings = {e: e.body for e in space.entries if isinstance(e.body, Reading)}
+        self.claims: defaultdict[int, set[Claim]] = defaultdict(set)
+        """Each message's claims, on any branch and from any extraction."""
+        for reading in self.readings.values():
+            self.claims[reading.message].update(reading.claims)
         self.doomed: set[int] = set()
-        self.has_changed = False
-        self._claims: defaultdict[int, set[Claim]] = defaultdict(set)
-        for entry in space.entries:
-            if isinstance(entry.body, Reading):
-                self._claims[entry.body.message].update(entry.body.claims)
+        self.in_checkpoints = Phrases()
+        self.everywhere = Phrases()
+        """What to hide in documents, edits and the names of speakers and branches."""
         self._dropped: defaultdict[int, set[Claim]] = defaultdict(set)
         self._hidden: defaultdict[int, set[int]] = defaultdict(set)
-        self._in_data: defaultdict[int, set[str]] = defaultdict(set)
-        self._in_states = self._in_documents = Phrases([])
-        self._document_ids: set[str] = set()
+        self._banned: dict[int, Phrases] = {}
 
     def redact_words(self, position: int, words: Phrases) -> None:
-        """Hide some words in a message, and drop its claims that hold them."""
-        offsets = words.offsets(self.messages[position].text)
-        dropped = {claim for claim in self._claims[position] if words.occur_in(*_phrases(claim))}
-        if offsets or dropped:
-            self._hidden[position] |= offsets
+        """Hide some words in a message, and drop the claims that state them."""
+        message = self.messages[position]
+        offsets = words.offsets(message.text)
+        dropped = {
+            c for c in self.claims[position] if words.occur_in(*_stated(c), c.predicate if offsets else "")
+        }
+        is_in_data = message.data and hide_in_json(message.data, words.hide) != message.data
+        if offsets or dropped or is_in_data or self.everywhere.occur_in(message.name or ""):
             self._dropped[position] |= dropped
-        if (data := self.messages[position].data) and _hide_in_json(data, words.hide) != data:
-            self._in_data[position].update(words.phrases)
+            self._hide(position, offsets, words)
+
+    def redact_pasted(self, position: int, words: Phrases) -> None:
+        """Hide some words in a context that was pasted into a message, but not in the speaker's own."""
+        for pasted in PASTED.finditer(self.messages[position].text):
+            if offsets := words.offsets(pasted[0]):
+                self._hide(position, {pasted.start() + offset for offset in offsets}, Phrases())
 
     def redact_claim(self, position: int, claim: Claim, words: Phrases) -> None:
         """Drop a claim, and hide its span but for what other claims need: "I like ███ and coffee"."""
         text, span = self.messages[position].text, set(range(claim.start, claim.end))
-        neighbours = {c for c in self._claims[position] if c.start < claim.end and claim.start < c.end}
-        self._dropped[position] |= {claim, *(c for c in neighbours if words.occur_in(*_phrases(c)))}
-        survivors = self._claims[position] - self._dropped[position]
+        neighbours = {c for c in self.claims[position] if c.start < claim.end and claim.start < c.end}
+        self._dropped[position] |= {
+            claim,
+            *(c for c in neighbours if words.occur_in(*_stated(c), c.predicate)),
+        }
+        survivors = self.claims[position] - self._dropped[position]
         needed = {offset for other in survivors for offset in range(other.start, other.end)}
-        spoken_for = Phrases(phrase for other in survivors for phrase in _phrases(other))
-        telling = Phrases(
-            w for p in words.phrases for w in p.split() if len(w) > 2 and not spoken_for.occur_in(w)
-        )
-        self._hidden[position] |= (span - needed) | (telling.offsets(text) & span)
-        self._hidden[position] |= words.offsets(text) - (needed - span)
+        spoken_for = Phrases(phrase for other in survivors for phrase in _stated(other))
+        parts = (word for phrase in words.phrases for word in phrase.split() if len(word) > 2)
+        telling = Phrases(word for word in parts if not spoken_for.occur_in(word))
+        offsets = (span - needed) | (telling.offsets(text) & span) | (words.offsets(text) - (needed - span))
+        self._hide(position, offsets, words | telling)
 
-    def hide_copies(self, quotes: Phrases, values: Phrases, near: Iterable[int] = ()) -> None:
-        """Hide what others repeated: an assistant's echo, or whilom's own context in a system message.
-
-        Quotes are hidden wherever the user is not the speaker. A bare value could be chance, so it is
-        hidden only in system messages and, for a fact, in checkpoints and the turns around its evidence.
-        """
-        near, both = set(near), quotes | values
-        readings = (entry.body for entry in self._space.entries if isinstance(entry.body, Reading))
-        turns = ({reading.message, *reading.previous} for reading in readings)
-        around = {position for turn in turns if turn & near for position in turn}
-        for position, message in self.messages.items():
-            if message.role not in ("user", "statement"):
-                is_close = message.role == "system" or position in around
-                self.redact_words(position, both if is_close else quotes)
-            for pasted in PASTED.finditer(message.text):
-                self._hidden[position].update(pasted.start() + offset for offset in both.offsets(pasted[0]))
-        self._in_states = both if near else quotes
-
-    def hide_everywhere(self, words: Phrases) -> None:
-        self._in_states = self._in_documents = words
-
-    def summary(self) -> Erased:
+    def commit(
+        self, engine: Engine, action: str, *, tombstones: bool, dry_run: bool = False
+    ) -> Erased | None:
+        """`action` is for the audit trail. Returns None if there was nothing to erase."""
+        redacted = {p: self._redacted(p) for p in self._banned.keys() - self.doomed}
+        entries = self._space.entries
+        bodies = {entry: body for entry in entries if (body := self._after(entry, redacted)) != entry.body}
+        if not bodies and not redacted:
+            return None
+        if not dry_run:
+            changes: Changes = {
+                e: (body, self._blob(engine, e, body)) if body else None for e, body in bodies.items()
+            }
+            changes.update(self._readings(engine, redacted))
+            changes.update(dict.fromkeys(self._orphaned_merges(changes)))
+            gone = [self.messages[position] for position in (*self.doomed, *redacted) if tombstones]
+            self._space.rewrite(changes, action, sorted(set(map(tombstone, gone))))
         return Erased(
             message_ids=sorted({self.messages[position].id for position in self.doomed}),
-            redacted=sorted({self.messages[position].id for position in self._redacted()}),
-            document_ids=sorted(self._document_ids),
+            redacted=sorted({message.id for message in redacted.values()}),
+            document_ids=sorted({body.id for body in bodies.values() if isinstance(body, Document)}),
         )
 
-    def commit(self, engine: Engine, *, leave_tombstones: bool = True) -> Erased:
-        redacted = self._redacted()
-        readings = dict(self._readings(engine, redacted))
-        changes: Changes = dict(readings)
-        names = self._names_left(readings)
-        for entry in self._space.entries:
-            body: Body | None = entry.body
-            match entry.body:
-                case Message():
-                    body = None if entry.position in self.doomed else redacted.get(entry.position, entry.body)
-                case Edit() as edit:
-                    body = self._edit(edit)
-                case Merge(name=name, into=into) if not {name_key(name), name_key(into)} <= names:
-                    body = None
-                case Mark() as mark if self._in_states.phrases:
-                    state = _hide_in_json(mark.state, self._in_states.hide)
-                    body = replace(mark, label=mark.label and self._in_states.hide(mark.label), state=state)
-                case Document() as document if self._in_documents.phrases:
-                    changes.update(self._document(engine, entry, document))
-            if body != entry.body:
-                changes[entry] = (body, b"") if body else None
-        if changes:
-            gone = [self.messages[position] for position in (*self.doomed, *redacted) if leave_tombstones]
-            self._space.rewrite(changes, sorted(set(map(tombstone, gone))))
-            self.has_changed = True
-        return self.summary()
+    def _hide(self, position: int, offsets: set[int], words: Phrases) -> None:
+        self._hidden[position] |= offsets
+        self._banned[position] = self._banned[position] | words if position in self._banned else words
 
-    def _redacted(self) -> dict[int, Message]:
-        redacted = {}
-        for position in {*self._hidden, *self._dropped, *self._in_data} - self.doomed:
-            message, hidden = self.messages[position], self._hidden.get(position, set())
-            if hidden or self._dropped.get(position) or position in self._in_data:
-                text = "".join(
-                    REDACTED if i in hidden else character for i, character in enumerate(message.text)
+    def _redacted(self, position: int) -> Message:
+        message = self.messages[position]
+        text = hide_offsets(message.text, self._hidden[position])
+        data = message.data and redacted_data(message.data, message.text, text, self._banned[position])
+        return replace(
+            message, text=text, data=data, name=message.name and self.everywhere.hide(message.name)
+        )
+
+    def _after(self, entry: Entry, redacted: dict[int, Message]) -> Body | None:
+        """What an entry becomes. Readings and merges follow from the others."""
+        hide = self.everywhere.hide
+        match entry.body:
+            case Message() as message:
+                return None if entry.position in self.doomed else redacted.get(entry.position, message)
+            case Edit() as edit:
+                return self._edit(edit)
+            case Mark() as mark if self.in_checkpoints.phrases:
+                hide = self.in_checkpoints.hide
+                return replace(
+                    mark, label=mark.label and hide(mark.label), state=hide_in_json(mark.state, hide)
                 )
-                words = Phrases(self._in_data.get(position, ()))
-                data = message.data and _redacted_data(message.data, message.text, text, words)
-                redacted[position] = replace(message, text=text, data=data)
-        return redacted
-
-    def _readings(
-        self, engine: Engine, redacted: dict[int, Message]
-    ) -> Iterator[tuple[Entry, tuple[Body, bytes] | None]]:
-        """A redacted message keeps its other claims. One that could borrow erased words is read afresh."""
-        touched, messages = self.doomed | redacted.keys(), self.messages | redacted
-        affected: list[tuple[Entry, Reading, Turn]] = []
-        for entry in self._space.entries:
-            reading = entry.body
-            if not isinstance(reading, Reading) or touched.isdisjoint((reading.message, *reading.previous)):
-                continue
-            if reading.message in self.doomed:
-                yield entry, None
-                continue
-            reading = replace(reading, previous=tuple(p for p in reading.previous if p not in self.doomed))
-            affected.append(
-                (
-                    entry,
-                    reading,
-                    Turn(messages[reading.message], tuple(messages[p] for p in reading.previous)),
+            case Fork() as fork:
+                return replace(fork, name=hide(fork.name))
+            case Document() as old if self.everywhere.phrases:
+                chunks = (
+                    replace(c, text=hide(c.text), headings=tuple(map(hide, c.headings))) for c in old.chunks
                 )
-            )
-        if affected:
-            engine.require_embedder(self._space)
-        borrowers = [turn for _, reading, turn in affected if reading.message not in redacted]
-        derived = engine.derive(borrowers, self._space.vocabulary)
-        for entry, reading, turn in affected:
-            if turn in derived:
-                yield entry, derived[turn].reading(reading.message, reading.previous)
-            else:
-                # A claim's context is the other words of its clause, which the erased ones may be among.
-                dropped = self._dropped[reading.message]
-                claims = tuple(replace(claim, context="") for claim in reading.claims if claim not in dropped)
-                yield entry, (replace(reading, claims=claims), engine.retriever.encode([turn], [claims])[0])
+                return replace(
+                    old, title=hide(old.title), source=old.source and hide(old.source), chunks=tuple(chunks)
+                )
+        return entry.body
 
-    def _names_left(self, readings: Changes) -> set[str]:
-        if not any(isinstance(entry.body, Merge) for entry in self._space.entries):
-            return set()
-        bodies = (new[0] for entry in self._space.entries if (new := readings.get(entry, (entry.body, b""))))
-        names: set[str] = set()
-        for body in bodies:
-            if isinstance(body, Reading):
-                names.update(name for claim in body.claims for name in (claim.subject, claim.object))
-            elif isinstance(body, Edit) and self._edit(body):
-                names.add(body.object)
-        return set(map(name_key, names))
+    def _blob(self, engine: Engine, entry: Entry, body: Body) -> bytes:
+        if not (isinstance(body, Document) and isinstance(entry.body, Document)):
+            return b""
+        engine.require_embedder(self._space)
+        return encode_document(body, engine.embedder, (entry.body, entry.blob))
 
     def _edit(self, edit: Edit) -> Edit | None:
-        if self._in_documents.occur_in(edit.object):
-            return None
-        anchors = list(edit.anchors)
+        if self.everywhere.occur_in(edit.object):
+            edit = Edit(action="retract", anchors=edit.anchors)  # the old value is still wrong
+        anchors, pointed_at = list(edit.anchors), {anchor.message_id for anchor in edit.anchors}
         for position in self.doomed | self._dropped.keys():
-            claims = sorted(self._claims[position], key=repr)
-            for anchor in [a for a in anchors if a.message_id == self.messages[position].id]:
-                index = anchor.find(claims)
-                if position in self.doomed or (
-                    index is not None and claims[index] in self._dropped[position]
-                ):
-                    anchors.remove(anchor)
+            if (message_id := self.messages[position].id) in pointed_at:
+                claims, dropped = sorted(self.claims[position], key=repr), self._dropped.get(position, ())
+                for anchor in [a for a in anchors if a.message_id == message_id]:
+                    index = anchor.find(claims)
+                    if position in self.doomed or (index is not None and claims[index] in dropped):
+                        anchors.remove(anchor)
         return replace(edit, anchors=tuple(anchors)) if anchors else None
 
-    def _document(self, engine: Engine, entry: Entry, document: Document) -> Changes:
-        hide = self._in_documents.hide
-        chunks = tuple(
-            replace(c, text=hide(c.text), headings=tuple(map(hide, c.headings))) for c in document.chunks
-        )
-        hidden = replace(document, title=hide(document.title), chunks=chunks)
-        if hidden == document:
-            return {}
-        engine.require_embedder(self._space)
-        self._document_ids.add(document.id)
-        return {entry: (hidden, encode_document(hidden, engine.embedder, (document, entry.blob)))}
+    def _readings(self, engine: Engine, redacted: dict[int, Message]) -> Changes:
+        """Turns that could borrow erased words are read afresh, where that would lose nothing else."""
+        touched, messages = self.doomed | redacted.keys(), self.messages | redacted
+        changes: Changes = {}
+        affected: dict[Entry, tuple[Reading, Turn]] = {}
+        for entry, reading in self.readings.items():
+            if reading.message in self.doomed:
+                changes[entry] = None
+            elif not touched.isdisjoint((reading.message, *reading.previous)):
+                previous = tuple(p for p in reading.previous if p not in self.doomed)
+                turn = Turn(messages[reading.message], tuple(messages[p] for p in previous))
+                affected[entry] = replace(reading, previous=previous), turn
+        if affected:
+            engine.require_embedder(self._space)
+        whole = [
+            turn
+            for reading, turn in affected.values()
+            if reading.extractor == engine.extractor.name
+            and reading.message not in redacted
+            and REDACTED not in turn.message.text
+        ]
+        derived = engine.derive(whole, self._space.vocabulary)
+        for entry, (reading, turn) in affected.items():
+            if turn in derived and derived[turn].extractor == reading.extractor:
+                changes[entry] = derived[turn].reading(reading.message, reading.previous)
+            else:
+                claims = tuple(self._surviving(self.readings[entry], turn))
+                changes[entry] = replace(reading, claims=claims), engine.encode([turn], [claims])[0]
+        return changes
+
+    def _surviving(self, reading: Reading, turn: Turn) -> Iterator[Claim]:
+        """The old claims, less those that were dropped or have a word that only erased text had."""
+        had = _stems(*(self.messages[position].text for position in reading.previous))
+        has = _stems(turn.message.speaker, *(message.text for message in (*turn.previous, turn.message)))
+        lost, banned = had - has, self._banned.get(reading.message, Phrases())
+        for claim in reading.claims:
+            if claim in self._dropped.get(reading.message, ()) or lost & _stems(
+                *_stated(claim), claim.predicate
+            ):
+                continue
+            details = ((name, getattr(claim, name)) for name in _DETAILS)
+            cleared: dict[str, Any] = {
+                n: "" for n, text in details if banned.occur_in(text) or lost & _stems(text)
+            }
+            yield replace(claim, context="", **cleared)
+
+    def _orphaned_merges(self, changes: Changes) -> list[Entry]:
+        """A merge would be the last place that holds a name which no claim uses any more."""
+        merges = {entry: entry.body for entry in self._space.entries if isinstance(entry.body, Merge)}
+        names: set[str] = set()
+        for entry in self._space.entries if merges else ():
+            body, _ = changes.get(entry, (entry.body, b"")) or (None, b"")
+            if isinstance(body, Reading):
+                names.update(
+                    name_key(name) for claim in body.claims for name in (claim.subject, claim.object)
+                )
+            elif isinstance(body, Edit):
+                names.add(name_key(body.object))
+        return [
+            entry
+            for entry, merge in merges.items()
+            if not {name_key(merge.name), name_key(merge.into)} <= names
+        ]
 
 
-def _phrases(claim: Claim) -> tuple[str, ...]:
-    slot = claim.about, claim.topic, claim.activity, claim.object_type, claim.subject_type
-    return claim.subject, claim.predicate, claim.object, claim.value, claim.replaces, *slot
+def _stated(claim: Claim) -> tuple[str, ...]:
+    return claim.subject, claim.object, claim.value
 
 
-def _redacted_data(data: str, before: str, after: str, words: Phrases) -> str:
-    """A message's data may copy its text. A line that it copies is redacted alike; of any other line, the
-    hidden words are hidden wherever the data has them."""
-    lines = {line[0]: after[line.start() : line.end()] for line in re.finditer(".+", before)}
-    changed = [line for line in sorted(lines, key=len, reverse=True) if lines[line] != line]
-    copied = [line for line in changed if json.dumps(line)[1:-1] in data]
-    for line in set(changed) - set(copied):
-        words |= Phrases(w[0] for w in re.finditer(r"\w+", line) if REDACTED in lines[line][slice(*w.span())])
-
-    def hide(text: str) -> str:
-        for line in copied:
-            text = text.replace(line, lines[line])
-        return words.hide(text)
-
-    return _hide_in_json(data, hide)
-
-
-def _hide_in_json(text: str, hide: Callable[[str], str]) -> str:
-    def walk(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {hide(key): walk(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [walk(inner) for inner in value]
-        return hide(value) if isinstance(value, str) else value
-
-    return json.dumps(walk(json.loads(text)))
+def _stems(*texts: str) -> set[str]:
+    """Rough enough that "lives_in" is seen to come from "Where do you live?"."""
+    return {word[:4] for text in texts for word in re.findall(r"[^\W_]{3,}|\d+", text.lower())}

@@ -1,34 +1,36 @@
 """Decides what each kind of forgetting must take. `erasure` carries it out."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
 from ..kg.branch import Branch
 from ..kg.entities import name_key
-from ..kg.entries import Entry, Reading, Rewrite
+from ..kg.entries import Entry, Rewrite
 from ..kg.errors import InputError, NotFoundError
 from ..kg.layer import claim_id
 from ..kg.model import USER, Claim, Document, Message, Scope
 from ..kg.results import Erased
 from ..kg.space import Space
+from ..kg.view import View
 from ..retrieval.sentences import sentence_spans
 from .editing import find, not_found
 from .engine import Engine, Whose
-from .erasure import Erasure, Phrases
+from .erasure import Erasure
 from .messages import tombstone
+from .redaction import Phrases
 
-SHORTEST_QUOTE = 16
-"""A shorter sentence in another message is more likely chance than a copy."""
-SHORTEST_VALUE = 4
+# Far from the erased message, anything shorter is more likely chance than a copy.
+SHORTEST_QUOTE = 24
+SHORTEST_VALUE = 3
 
 
 @contextmanager
-def _erasing(engine: Engine, whose: Whose) -> Iterator[tuple[Space, Branch]]:
+def _erasing(engine: Engine, whose: Whose, dry_run: bool = False) -> Iterator[tuple[Space, Branch]]:
     """A transaction, unless the space is empty: erasing from it must not bring it into being."""
     with engine.reading(whose) as held:
-        if held[0].owner is None:
+        if dry_run or held[0].owner is None:
             yield held
         else:
             with engine.writing(whose) as locked:
@@ -36,94 +38,132 @@ def _erasing(engine: Engine, whose: Whose) -> Iterator[tuple[Space, Branch]]:
 
 
 def forget(
-    engine: Engine, whose: Whose, message_id: str | None, fact_id: str | None, entity: str | None
+    engine: Engine,
+    whose: Whose,
+    message_id: str | None,
+    fact_id: str | None,
+    entity: str | None,
+    dry_run: bool,
 ) -> Erased:
-    targets = [(_forget_message, message_id), (_forget_fact, fact_id), (_forget_entity, entity)]
-    given = [(forget_it, target) for forget_it, target in targets if target is not None]
+    targets = [(_take_message, message_id), (_take_fact, fact_id), (_take_entity, entity)]
+    given = [(take, target) for take, target in targets if target is not None]
     if len(given) != 1:
         raise InputError(
             "forget() takes exactly one of message_id, fact_id and entity. "
             "To erase a whole user, call forget_user."
         )
-    forget_it, target = given[0]
-    return forget_it(engine, whose, target)
-
-
-def _forget_message(engine: Engine, whose: Whose, message_id: str) -> Erased:
-    with _erasing(engine, whose) as (space, _):
+    take, target = given[0]
+    with _erasing(engine, whose, dry_run) as (space, branch):
         erasure = Erasure(space)
-        doomed = {position: m for position, m in erasure.messages.items() if m.id == message_id}
-        if not doomed:
-            raise NotFoundError(f"No message here has the id {message_id!r}. messages() lists them.")
-        erasure.doomed.update(doomed)
-        quotes = _quotes(message.text for message in doomed.values())
-        values = _values(claim for position, claim in _claims(space) if position in doomed)
-        erasure.hide_copies(quotes, values)
-        return erasure.commit(engine)
+        take(erasure, branch, target)
+        erased = erasure.commit(engine, "forget", tombstones=True, dry_run=dry_run)
+        if erased is None:
+            raise NotFoundError(f"Nothing here mentions {target!r}. entities() lists the names.")
+        return erased
 
 
-def _forget_fact(engine: Engine, whose: Whose, fact_id: str) -> Erased:
-    with _erasing(engine, whose) as (space, branch):
-        found = find(branch.layers.values(), fact_id)
-        if found is None:
-            raise not_found(fact_id)
-        erasure, edge, ledger = Erasure(space), found.edge, found.layer.ledger
-        own, home = {record.id for record in edge.claims}, edge.claims[0].message
-        triples = {_triple(record.claim) for record in edge.claims}
-        triples |= {
-            _triple(r.claim) for c in edge.claims for r in found.layer.extracted(c.message.id) if r.id in own
-        }
-        evidence = []
-        for position, claim in _claims(space):
-            message = erasure.messages[position]
-            identity = claim_id(message.id, claim)
-            # A copy that this branch does not show goes too: rolled back, retracted, or on another branch.
-            is_copy = _triple(claim) in triples and claim.stance != "end" and not ledger.edge_of(identity)
-            if identity in own or (
-                is_copy and (message.scope, message.scope_id) == (home.scope, home.scope_id)
-            ):
-                evidence.append((position, claim))
-        values = _values([edge.claim, *(claim for _, claim in evidence)])
-        quotes = _quotes(
-            erasure.messages[position].text[claim.start : claim.end] for position, claim in evidence
-        )
-        for position, claim in evidence:
+def _take_message(erasure: Erasure, branch: Branch, message_id: str) -> None:
+    layer = branch.layer_of(message_id)
+    for position, message in erasure.messages.items():
+        # Another branch may have given the same id to other words.
+        if message.id == message_id and (not layer or message.text == layer.messages[message_id].text):
+            erasure.doomed.add(position)
+    if not erasure.doomed:
+        raise NotFoundError(f"No message here has the id {message_id!r}. messages() lists them.")
+    texts = [erasure.messages[position].text for position in erasure.doomed]
+    values = [claim.object for position in erasure.doomed for claim in erasure.claims[position]]
+    _take_copies(erasure, erasure.doomed, texts, values, is_value_secret=False)
+
+
+def _take_fact(erasure: Erasure, branch: Branch, fact_id: str) -> None:
+    found = find(branch.layers.values(), fact_id)  # None for one that only `known_at` or another branch shows
+    own = {record.id for record in found.edge.claims} if found else {fact_id}
+    claims = [(p, c, claim_id(erasure.messages[p].id, c)) for p, each in erasure.claims.items() for c in each]
+    stated = [(position, claim) for position, claim, identity in claims if identity in own]
+    if not stated:
+        raise not_found(fact_id)
+    home = erasure.messages[stated[0][0]]
+    wordings = [*(claim for _, claim in stated), *([found.edge.claim] if found else [])]
+    triples, values = set(map(_triple, wordings)), {claim.object for claim in wordings}
+    closer = found.edge.closer.id if found and found.edge.closer else None
+    edges = [edge for layer in branch.layers.values() for edge in layer.ledger.edges.values()]
+    shown = {record.id for edge in edges for record in edge.claims}
+    closing = {edge.closer.id for edge in edges if edge.closer}
+    evidence, named = [], Phrases(values)
+    for position, claim, identity in claims:
+        message = erasure.messages[position]
+        if (message.scope, message.scope_id) != (home.scope, home.scope_id):
+            continue
+        # A copy that this branch does not show goes too: rolled back, retracted, or on another branch.
+        if identity in own or (claim.stance != "end" and _triple(claim) in triples and identity not in shown):
+            evidence.append((position, claim))
             erasure.redact_claim(
                 position, claim, Phrases([claim.object or claim.predicate.replace("_", " ")])
             )
-        if edge.closer and edge.closer.id not in own:  # "I stopped drinking oolong" tells it too
-            named = edge.closer.claim.replaces or edge.object
-            erasure.redact_words(found.layer.position(edge.closer.message.id), Phrases([named]))
-        erasure.hide_copies(quotes, values, near=[position for position, _ in evidence])
-        return erasure.commit(engine)
+            continue
+        # "I stopped drinking oolong" tells it too, unless it is what ended some other fact.
+        ended = claim.replaces or (claim.object if claim.stance == "end" or identity == closer else "")
+        if named.occur_in(ended) and (identity == closer or identity not in closing):
+            erasure.redact_words(position, named)
+        elif identity == closer and Phrases([ended]).occur_in(*values):
+            erasure.redact_words(position, Phrases([ended]))
+    texts = [erasure.messages[position].text[claim.start : claim.end] for position, claim in evidence]
+    _take_copies(erasure, {position for position, _ in evidence}, texts, values, is_value_secret=True)
 
 
-def _forget_entity(engine: Engine, whose: Whose, name: str) -> Erased:
-    with _erasing(engine, whose) as (space, branch):
-        erasure, names = Erasure(space), {name}
-        for layer in branch.layers.values():
-            node = layer.ledger.entities.resolve(name)
-            if node.key == USER:
-                raise InputError(
-                    f"{name!r} is the user. To erase all that is held on them, call forget_user."
-                )
-            names.update((node.name, *layer.ledger.entities.aliases(node)))
-        keys = set(map(name_key, names))
-        # "my sister" means this entity only where a claim says so; her name means her wherever it stands.
-        words = Phrases(n for n in names if n == name or not n.islower())
-        for position, claim in _claims(space):
+def _take_copies(
+    erasure: Erasure,
+    sources: set[int],
+    texts: Iterable[str],
+    values: Collection[str],
+    *,
+    is_value_secret: bool,
+) -> None:
+    """Hide what others repeated: an assistant's echo, or whilom's own context in a later message."""
+    sentences = {
+        re.sub(r"\W+$", "", text[start:end]) for text in texts for start, end in sentence_spans(text, 400)
+    }
+    quotes = Phrases(s for s in sentences if re.search(r"\s|\d{3}", s) or len(s) >= SHORTEST_QUOTE)
+    recalled = quotes | Phrases(value for value in values if len(value) >= SHORTEST_VALUE)
+    nearby = quotes | Phrases(values) if is_value_secret else quotes
+    distant = Phrases(s for s in sentences if len(s) >= SHORTEST_QUOTE)
+    turns = ({reading.message, *reading.previous} for reading in erasure.readings.values())
+    around = {position for turn in turns if turn & sources for position in turn}
+    for position, message in erasure.messages.items():
+        if message.role == "system":
+            erasure.redact_words(position, recalled)
+        elif message.role in ("assistant", "tool"):
+            erasure.redact_words(position, nearby if position in around else distant)
+        erasure.redact_pasted(position, recalled)
+    erasure.in_checkpoints = recalled if is_value_secret else quotes
+
+
+def _take_entity(erasure: Erasure, branch: Branch, name: str) -> None:
+    names = {name}
+    for layer in branch.layers.values():
+        node = layer.ledger.entities.resolve(name)
+        if node.key == USER:
+            raise InputError(f"{name!r} is the user. To erase all that is held on them, call forget_user.")
+        names.update((node.name, *layer.ledger.entities.aliases(node)))
+    keys = set(map(name_key, names))
+    known = {name_key(entity.name): entity.name for entity in View(list(branch.layers.values())).entities()}
+    # Where both are entities, New York is not York. But "Acme Billing" still tells of Acme.
+    longer = [
+        n
+        for key, n in known.items()
+        if key not in keys and n.istitle() and key.endswith(f" {name_key(name)}")
+    ]
+    # "my sister" means this entity only where a claim says so; her name means her wherever it stands.
+    words = Phrases((n for n in names if n == name or not n.islower()), longer if keys & known.keys() else ())
+    erasure.everywhere = erasure.in_checkpoints = words
+    for position, message in erasure.messages.items():
+        if message.name and name_key(message.name) in keys:
+            erasure.doomed.add(position)  # whatever a person says is about them
+        for claim in erasure.claims[position]:
             for mention in (claim.subject, claim.object):
                 if name_key(mention) in keys:
                     erasure.redact_claim(position, claim, Phrases([mention, name_key(mention)]))
-        for position, message in erasure.messages.items():
-            if message.name and name_key(message.name) in keys:
-                erasure.doomed.add(position)  # whatever a person says is about them
-            erasure.redact_words(position, words)
-        erasure.hide_everywhere(words)
-        erased = erasure.commit(engine)
-        if erased == Erased() and not erasure.has_changed:
-            raise NotFoundError(f"Nothing here mentions {name!r}. entities() lists the names.")
-        return erased
+        erasure.redact_words(position, words)
 
 
 def forget_user(engine: Engine, whose: Whose, keep_tombstones: bool) -> Erased:
@@ -142,7 +182,7 @@ def forget_user(engine: Engine, whose: Whose, keep_tombstones: bool) -> Erased:
                 for entry in space.entries
             }
             tombstones = {*space.tombstones, *map(tombstone, messages)} if keep_tombstones else set()
-            space.rewrite(changes, sorted(tombstones))
+            space.rewrite(changes, "forget_user", sorted(tombstones))
         documents = {body.id for body in bodies if isinstance(body, Document)}
         return Erased(
             message_ids=sorted({message.id for message in messages}), document_ids=sorted(documents)
@@ -155,47 +195,36 @@ def remove_document(engine: Engine, whose: Whose, document_id: str) -> Erased:
         if not versions:
             where = "shared" if whose.kind == "shared" else f"of the {whose.kind} {whose.id!r}"
             raise NotFoundError(f"No document ({where}) has the id {document_id!r}. documents() lists them.")
-        space.rewrite(dict.fromkeys(versions))
+        space.rewrite(dict.fromkeys(versions), "remove_document")
         return Erased(document_ids=[document_id])
 
 
 def end_scope(engine: Engine, whose: Whose, scope: Scope, scope_id: str) -> Erased:
-    return _erase_where(engine, whose, lambda m: (m.scope, m.scope_id) == (scope, scope_id), dry_run=False)
+    return _clear(engine, whose, f"end_{scope}", lambda m: (m.scope, m.scope_id) == (scope, scope_id))
 
 
 def remove_messages(engine: Engine, whose: Whose, ids: Iterable[str]) -> Erased:
     doomed = set(ids)
-    return _erase_where(engine, whose, lambda m: m.id in doomed, dry_run=False)
+    return _clear(engine, whose, "remove_messages", lambda m: m.id in doomed)
 
 
 def prune(engine: Engine, whose: Whose, now: datetime, dry_run: bool) -> Erased:
-    return _erase_where(engine, whose, lambda m: m.expires_at is not None and m.expires_at <= now, dry_run)
+    return _clear(engine, whose, "prune", lambda m: m.expires_at is not None and m.expires_at <= now, dry_run)
 
 
-def _erase_where(engine: Engine, whose: Whose, is_doomed: Callable[[Message], bool], dry_run: bool) -> Erased:
-    with engine.reading(whose) if dry_run else _erasing(engine, whose) as (space, _):
+def _clear(
+    engine: Engine, whose: Whose, action: str, is_doomed: Callable[[Message], bool], dry_run: bool = False
+) -> Erased:
+    """Housekeeping, not a request for privacy: no tombstones, and a branch clears only what it wrote."""
+    branch_id = engine.branch_id(whose)
+    with _erasing(engine, whose, dry_run) as (space, _):
         erasure = Erasure(space)
+        reachable = (e.position for e in space.entries if not engine.fork or e.branch == branch_id)
         erasure.doomed.update(
-            position for position, message in erasure.messages.items() if is_doomed(message)
+            p for p in reachable if p in erasure.messages and is_doomed(erasure.messages[p])
         )
-        return erasure.summary() if dry_run else erasure.commit(engine, leave_tombstones=False)
-
-
-def _claims(space: Space) -> Iterator[tuple[int, Claim]]:
-    """Every claim in the journal, on any branch and from any extraction, with its message's position."""
-    for entry in space.entries:
-        if isinstance(entry.body, Reading):
-            yield from ((entry.body.message, claim) for claim in entry.body.claims)
+        return erasure.commit(engine, action, tombstones=False, dry_run=dry_run) or Erased()
 
 
 def _triple(claim: Claim) -> tuple[str, str, str]:
     return name_key(claim.subject), claim.predicate, name_key(claim.object)
-
-
-def _quotes(texts: Iterable[str]) -> Phrases:
-    sentences = (text[start:end] for text in texts for start, end in sentence_spans(text, 400))
-    return Phrases(re.sub(r"\W+$", "", s) for s in sentences if len(s) >= SHORTEST_QUOTE)
-
-
-def _values(claims: Iterable[Claim]) -> Phrases:
-    return Phrases(claim.object for claim in claims if len(claim.object) >= SHORTEST_VALUE)

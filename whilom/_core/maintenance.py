@@ -6,12 +6,11 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from ..kg.edits import Edit
 from ..kg.entries import Body, Entry, Fork, Mark, Owner, Reading, Rollback
 from ..kg.errors import InputError, StoreError, WhilomError
-from ..kg.files import reporting, sync
+from ..kg.files import expanded, reporting, sync
 from ..kg.journal import Store
 from ..kg.model import Document, Message, Turn
 from ..kg.results import CheckReport, Stats
@@ -102,7 +101,7 @@ def backup(engine: Engine, destination: Location, progress: Progress) -> int:
         return _copy(engine.spaces.store, destination, progress)
     if "://" in str(destination):
         open_store(destination)  # refuses it
-    folder = Path(destination).expanduser().absolute()
+    folder = expanded(destination).absolute()
     with reporting(f"copy the store to {folder}"):
         if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
             raise InputError(f"{str(folder)!r} exists and is not an empty folder. Name a new one.")
@@ -148,7 +147,7 @@ def reembed(engine: Engine, progress: Progress) -> int:
                 for entry in space.entries:
                     if isinstance(entry.body, Owner):
                         changes[entry] = replace(entry.body, embedder=engine.embedder.name), b""
-                space.rewrite(changes)
+                space.rewrite(changes, "reembed")
                 changed += 1
         if progress:
             progress(done, len(spaces))
@@ -160,6 +159,6 @@ def vectors_for(engine: Engine, entries: Sequence[Entry]) -> dict[Entry, bytes]:
     messages = {entry.position: entry.body for entry in entries if isinstance(entry.body, Message)}
     readings = {entry: entry.body for entry in entries if isinstance(entry.body, Reading)}
     turns = [Turn(messages[r.message], tuple(messages[p] for p in r.previous)) for r in readings.values()]
-    blobs = engine.retriever.encode(turns, [r.claims for r in readings.values()]) if turns else []
+    blobs = engine.encode(turns, [r.claims for r in readings.values()]) if turns else []
     documents = {e: encode_document(e.body, engine.embedder) for e in entries if isinstance(e.body, Document)}
     return dict(zip(readings, blobs, strict=True)) | documents

@@ -13,6 +13,7 @@ from ..importers import ImportReport
 from ..kg.edge import Edge
 from ..kg.entries import Body, Entry, Fork, Owner, Reading, Rewrite, Rollback
 from ..kg.errors import InputError, StoreError
+from ..kg.files import expanded
 from ..kg.journal import FORMAT, Row
 from ..kg.model import Message
 from .engine import Engine, Whose
@@ -23,7 +24,7 @@ from .messages import tombstone
 
 def is_export(path: str | os.PathLike[str]) -> bool:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             start = file.read(200)
     except (OSError, ValueError):
         return False  # the importer says why

@@ -70,7 +70,7 @@ def drop_branch(engine: Engine, whose: Whose, name: str) -> None:
         children = sorted(fork.name for fork in space.forks.values() if fork.branch == branch_id)
         if children:
             raise InputError(f"The branches {children} were made from {name!r}. Drop them first.")
-        space.rewrite({entry: None for entry in space.entries if entry.branch == branch_id})
+        space.rewrite({entry: None for entry in space.entries if entry.branch == branch_id}, "drop_branch")
 
 
 def audit(engine: Engine, whose: Whose) -> list[AuditEntry]:
@@ -80,8 +80,8 @@ def audit(engine: Engine, whose: Whose) -> list[AuditEntry]:
         trail = []
         for entry in space.entries:
             match entry.body:
-                case Rewrite(positions=positions) if positions:
-                    action, detail = "rewrite", f"{len(positions)} journal entries erased or changed"
+                case Rewrite(action=action) if action:
+                    detail = ""
                 case Fork(name=name, position=position) if (
                     entry.branch == engine.branch_id(whose) or not engine.fork
                 ):

@@ -10,7 +10,7 @@ from ..kg.branch import Branch
 from ..kg.entries import Body
 from ..kg.errors import ConflictError, InputError
 from ..kg.layer import Layer
-from ..kg.model import CONTEXT_TURNS, Claim, Kind, Message, Scope, Turn
+from ..kg.model import CONTEXT_TURNS, REDACTED, Claim, Kind, Message, Scope, Turn
 from ..kg.ontology import snake_case
 from ..kg.results import AddResult, Fact, Reextracted
 from ..kg.space import Space
@@ -73,6 +73,7 @@ def remember(
         raise InputError(f'predicate={predicate!r} has no letter or digit. Give a name such as "lives_in".')
     whose, scope_id = place(audience, scope)
     now, lifetime = engine.now(), read_duration(ttl, "ttl")
+    start = start or (now if kind == "event" else None)  # or it would be taken for an earlier one
     message = Message(
         id=secrets.token_hex(8),
         role="statement",
@@ -138,6 +139,8 @@ def _is_news(layer: Layer | None, turn: Turn, derived: Derived) -> bool:
     if layer is None or derived.extractor is None or layer.turn(turn.message.id) != turn:
         return False  # erased meanwhile, or the extractor failed and the old claims are better than none
     old = layer.reading(turn.message.id)
+    if old.claims and REDACTED in turn.message.text:
+        return False  # with words hidden, the facts that were kept may no longer be readable from it
     return old.claims != derived.claims or old.extractor is None
 
 

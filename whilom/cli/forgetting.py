@@ -12,17 +12,16 @@ if TYPE_CHECKING:
 
 PANEL = "Erase"
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")]
 
-def _report(erased: "Erased", as_json: bool) -> None:
-    messages, documents = (
-        count(len(erased.message_ids), "message"),
-        count(len(erased.document_ids), "document"),
-    )
-    show(
-        erased,
-        as_json,
-        f"Erased {messages}, and words from {len(erased.redacted)} more; changed {documents}.",
-    )
+
+def _report(erased: "Erased", as_json: bool, dry_run: bool = False) -> None:
+    parts = [count(len(erased.message_ids), "message")]
+    for ids, noun in ((erased.redacted, "message"), (erased.document_ids, "document")):
+        parts += [f"text of {count(len(ids), noun)}"] if ids else []
+    headline = f"{'Would erase' if dry_run else 'Erased'} {', and '.join(parts)}."
+    listed = [*erased.message_ids, *erased.redacted, *erased.document_ids] if dry_run else []
+    show(erased, as_json, "\n".join([headline, *listed]))
 
 
 @app.command(rich_help_panel=PANEL)
@@ -34,13 +33,16 @@ def forget(
         str | None, typer.Option(help="The id of a fact. The words that it came from go too.")
     ] = None,
     entity: Annotated[str | None, typer.Option(help="A name. Every mention of it goes.")] = None,
+    dry_run: DryRun = False,
     agent: Agent = None,
     as_json: Json = False,
 ) -> None:
     """Erase a message, a fact or an entity from disk."""
     with opened(context, user, agent) as memory:
-        erased = memory.forget(message_id=message, fact_id=fact, entity=entity, user_id=user, agent_id=agent)
-    _report(erased, as_json)
+        erased = memory.forget(
+            message_id=message, fact_id=fact, entity=entity, dry_run=dry_run, user_id=user, agent_id=agent
+        )
+    _report(erased, as_json, dry_run)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -96,7 +98,7 @@ def end_session(context: typer.Context, session_id: str, user: NeededUser, as_js
 def prune(
     context: typer.Context,
     user: User = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
+    dry_run: DryRun = False,
     now: Annotated[str | None, typer.Option(help="Erase what has expired by this time.")] = None,
     agent: Agent = None,
     as_json: Json = False,
@@ -104,5 +106,4 @@ def prune(
     """Erase what has outlived its --ttl."""
     with opened(context, user, agent) as memory:
         erased = memory.prune(user_id=user, agent_id=agent, now=now, dry_run=dry_run)
-    headline = f"{'Would erase' if dry_run else 'Erased'} {count(len(erased.message_ids), 'message')}."
-    show(erased, as_json, "\n".join([headline, *erased.message_ids]))
+    _report(erased, as_json, dry_run)

@@ -11,6 +11,7 @@ import typer
 
 from .. import __version__
 from ..kg.errors import InputError
+from ..kg.files import expanded
 
 if TYPE_CHECKING:
     from ..extract.protocol import Extractor
@@ -122,7 +123,7 @@ def opened(
     from ..kg.sqlite_store import MARKER
 
     chosen: Settings = context.obj
-    if not create and "://" not in chosen.store and not Path(chosen.store, MARKER).expanduser().exists():
+    if not create and "://" not in chosen.store and not (expanded(chosen.store) / MARKER).exists():
         raise InputError(f"There is no store at {chosen.store!r}. Name one with --store, before the command.")
     with chosen.open(save_graphs=save_graphs) as memory:
         if chosen.branch is None:
