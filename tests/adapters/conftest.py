@@ -1,15 +1,4 @@
-import os
-
 import pytest
-
-# Set before any framework is imported, so that no trace leaves the machine whatever the shell has set.
-os.environ.update(
-    OPENAI_AGENTS_DISABLE_TRACING="1",
-    LANGSMITH_TRACING="false",
-    LANGSMITH_TRACING_V2="false",
-    LANGCHAIN_TRACING_V2="false",
-    OTEL_SDK_DISABLED="true",
-)
 
 
 @pytest.fixture
