@@ -137,6 +137,7 @@ def test_context_pasted_into_a_message_is_not_learned_again(moved):
         (lambda m: m.remember("user", "!!", "x", user_id="ana"), "predicate"),
         (lambda m: m.facts(), "user_id"),
         (lambda m: m.search("x", user_id="ana", k=0), "k=0"),
+        (lambda m: m.search("x", user_id="ana", k=10**30), "less than"),
         (lambda m: m.search("x", user_id="ana", kinds=["email"]), "email"),
         (lambda m: m.search("x", user_id="ana", kinds="message"), "kinds"),
         (lambda m: m.search("x", kinds=["message"]), "user_id"),

@@ -50,7 +50,7 @@ Name = Annotated[str, _text(limits.PATH_CHARACTERS, must_be_clean=True)]
 Phrase = Annotated[str, _text(limits.PHRASE_CHARACTERS)]
 MaybePhrase = Annotated[str, _text(limits.PHRASE_CHARACTERS, may_be_blank=True)]
 Query = Annotated[str, _text(limits.QUERY_CHARACTERS, may_be_blank=True)]
-Count = Annotated[int, Field(gt=0)]
+Count = Annotated[int, Field(gt=0, lt=2**31)]
 When = Annotated[str | date | datetime, SkipValidation]
 Duration = Annotated[timedelta | float | str, SkipValidation]
 

@@ -1,6 +1,5 @@
 """The `whilom` command. Each module adds a group of commands, and imports what they need only when run."""
 
-import pkgutil
 import sys
 from importlib import import_module
 
@@ -8,10 +7,11 @@ from ..kg.errors import WhilomError
 from .frame import app
 from .output import complain
 
-_FIRST = ("demo", "writing", "importing", "reading", "editing", "forgetting", "versions", "store")
-_present = [module.name for module in pkgutil.iter_modules(__path__)]
-for _name in (*(name for name in _FIRST if name in _present), *_present):
-    import_module(f".{_name}", __name__)
+_GROUPS = "demo writing importing bulk reading editing forgetting versions store mcp serve bench speed soak"
+"""In the order in which --help shows them."""
+
+for _group in _GROUPS.split():
+    import_module(f".{_group}", __name__)
 
 
 def main() -> None:

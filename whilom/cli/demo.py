@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..kg.errors import import_extra
 from .frame import app
 from .output import facts_table, hits_table, table
 
@@ -25,6 +26,7 @@ def demo(
     from ..memory import Memory
 
     if serve:
+        import_extra("fastapi", "server")  # before the wait for the models
         from ..server import serve as run_server
     with Memory() as memory:
         print("Reading eight months of an invented user's conversations, and one document.", flush=True)
