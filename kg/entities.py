@@ -227,7 +227,7 @@ def _role(predicate: str, claim: Claim) -> str:
     names_someone = (
         claim.stance in ("assert", "correct")
         and not claim.past
-        and not claim.measure
+        and claim.measure in ("", "choice")
         and claim.kind == "state"
     )
     return predicate[4:].replace("_", " ") if predicate.startswith("has_") and names_someone else ""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from .echoes import Echoes
 from .edge import Edge
 from .entities import Entities, name_key
 from .fold import Interval, fold
@@ -21,6 +22,7 @@ class Ledger:
         self.changes: list[str] = []
         """The id of each fact that appeared, changed or went, in turn. Indexes catch up from it."""
         self._slots = Slots(vocabulary, self.entities)
+        self._echoes = Echoes()
         self._by_message: dict[str, Sequence[RecordedClaim]] = {}
         self._by_name: defaultdict[str, dict[str, RecordedClaim]] = defaultdict(dict)
         self._folded: dict[str, Edge] = {}
@@ -50,7 +52,10 @@ class Ledger:
         for record in added.values():
             for key in _name_keys(record):
                 self._by_name[key][record.id] = record
-        dirty = self._slots.update((removed | moved).values(), (added | moved).values())
+        echoes = self._echoes.update((removed | moved).values(), (added | moved).values())
+        moved.update((r.id, r) for r in echoes if r.id not in added)
+        completed = (self._echoes.completed(r, self.entities) for r in (added | moved).values())
+        dirty = self._slots.update((removed | moved).values(), completed)
         self._publish(self._refold(dirty))
 
     def edge_of(self, claim_id: str) -> Edge | None:

@@ -24,6 +24,7 @@ _INTERCHANGEABLE = [
 _HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
 """People have several of these at once, so "my email" need not be "my work email"."""
 _LOOSE_TYPES = frozenset(["", "place", "tool", "app", "software"])
+_HAVING = frozenset(["has", "drives", "uses", "chose"])
 _BRIEF = 200
 """In a longer message, a word of change says too little to close anything on a guess."""
 _EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
@@ -202,10 +203,14 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
         is_single = new.exclusive or (is_same_relation and (old.exclusive or not later.is_animate))
         return Likeness.SAME if is_single and before and before == after else Likeness.NONE
     is_told = before <= later.value or after <= earlier.value or old.object_type in before | after
-    if is_same_type and is_told:
+    is_same_use = old.predicate == new.predicate or bool(earlier.context & later.context) or earlier.is_tool
+    if is_same_type and is_told and (is_same_use or old.exclusive or old.predicate in _HAVING):
         return Likeness.NEAR
     # A switch to something unknown, from the only thing of the kind that the speaker has named.
-    is_switch = old.predicate == new.predicate == "uses" or old.predicate == new.predicate == "chose"
+    is_named_tool = (
+        new.predicate == "uses" and not old.object_type and old.value[:1].isupper() and earlier.is_speaker
+    )
+    is_switch = is_named_tool or (old.predicate == new.predicate and new.predicate in ("uses", "chose"))
     is_open = is_same_type or (not (before and after) and (not old.object_type or earlier.is_tool))
     is_brief = len(later.record.message.text) < _BRIEF
     is_guessed = is_switch and is_open and is_brief and earlier.subject == later.subject

@@ -31,6 +31,7 @@ _OPEN_QUESTIONS = [
     (r"(?:what|which|who|when|where|how much|how long)(?:'s| is| are| was) (?P<noun>(?:your|the|his|her) .+?)(?P<rest> due| called)?", "{noun} is{rest} {answer}"),
     (r"(?P<noun>your .+)", "{noun} is {answer}"),
     (r"(?:do you have )?any (?P<noun>.*allergies|medications?)(?: .*)?", "my {noun} are {answer}"),
+    (r"(?P<aux>are|do) you (?:currently )?(?P<rest>(?!have)[\w ]+?) any(?:thing|one| .+)", "I {aux} {rest} {answer}"),
     (r"(?:do you have )?any (?:other )?dietary .*", "I am {answer}"),
     (rf"how many (?P<noun>.+?) {_ASKED}", "I {aux} {rest} {answer} {noun}"),
     (r"how many (?P<noun>\w+) (?:are|work) (?:there )?(?:on|in|at) (?P<rest>.+)", "{rest} has {answer} {noun}"),

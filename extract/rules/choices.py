@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...kg.model import Claim
+from . import timing
 from .frames import classes
 from .lexicon import NOUNS, VERBS
 from .phrases import Part, Phrase
@@ -27,28 +28,34 @@ def is_decided_for_us(scene: Scene, clause: Clause) -> bool:
     return scene.is_brief and (is_verdict or clause.lemma in VERBS["choosing"] or clause.aim == "decide")
 
 
-def as_choice(scene: Scene, clause: Clause, claim: Claim) -> Claim:
-    """In "we agreed to license the SDK under GPL", GPL is an option that a later message may reverse."""
-    is_decided = is_deciding(scene, clause) or (scene.is_changing and scene.is_brief)
-    phrases = [part.phrase for part in clause.parts if not part.phrase.is_time and not part.phrase.is_pronoun]
-    option = next((p for p in reversed(phrases) if scene.name_in(p) or _is_option(scene, p) and not p.determiner), None)
-    if option is None or claim.measure or claim.stance != "assert" or claim.past or not (is_decided or scene.is_brief):
+def revisable(scene: Scene, clause: Clause, claim: Claim) -> Claim:
+    """Give a habit or a plan a topic, so that "I'm painting the hall grey" can replace "…yellow"."""
+    if claim.measure or claim.stance != "assert" or claim.past or not (scene.is_brief or is_deciding(scene, clause)):
         return claim
-    value = scene.name_in(option) or option.text
-    about = [word for word in content_words(p for p in phrases if p.determiner or p is not option) if word.text not in value.split()]
-    is_naming = clause.lemma in ("name", "call", "rename")
+    phrases = [part.phrase for part in clause.parts if not (part.phrase.is_time or part.phrase.is_pronoun or part.is_denied)]
+    words = content_words(phrases)
+    changed = (scene.is_changing and scene.is_brief or clause.says("change")) and not clause.says("adding")
+    ahead = timing.coming(clause, scene.message.at)
+    if ahead and claim.kind == "plan" and ahead.precision in ("day", "time"):
+        return replace(claim, measure="date", value=ahead.start.date().isoformat(), topic=keywords(words) or clause.lemma, changed=changed)
+    option = next((p for p in reversed(phrases) if scene.name_in(p) or (_is_option(scene, p) and not p.determiner)), None)
+    value = (scene.name_in(option) or option.text) if option else words[-1].text if words else ""
+    old = clause.linked("instead of", "rather than")
+    if not value or (old and value in old.phrase.text):
+        return replace(claim, changed=True, replaces=old.phrase.text) if old and is_contentful(old.phrase) else claim
+    is_naming = clause.lemma in ("name", "call", "rename") and claim.kind != "plan"
     return replace(
         claim,
-        object=claim.object if not is_naming or claim.kind == "plan" else " ".join(p.text for p in phrases),
+        object=" ".join(p.text for p in phrases) if is_naming else claim.object,
         kind="state" if is_deciding(scene, clause) else claim.kind,
-        passing=claim.passing and not is_decided,
         measure="choice",
         value=value,
-        topic=keywords(about),
-        activity="decide" if is_deciding(scene, clause) else "",
-        changed=(scene.is_changing and scene.is_brief) or clause.says("change"),
+        topic=keywords(word for word in words if word.text not in value.split()),
+        context=clause.lemma,
+        activity="decide" if is_deciding(scene, clause) and option else "",
+        changed=changed,
         object_type=scene.vocabulary.type_of(value),
-    ) if about or claim.kind != "plan" else claim
+    )
 
 
 def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
@@ -62,7 +69,8 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     is_chosen = is_chosen or (verb == "be" and is_decided_for_us(scene, clause) and _is_option(scene, parts[0].phrase))
     is_gone_with = verb in ("go", "stick") and link == "with" and not scene.role_in(parts[0].phrase)
     is_ahead = clause.is_progressive or clause.tense == "future" or clause.aim == "plan"
-    is_adopted = verb in _ADOPTING and not link and (is_deciding(scene, clause) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect))
+    is_settled = verb == "use" and clause.tense == "future" and scene.is_brief and _is_option(scene, parts[0].phrase)
+    is_adopted = verb in _ADOPTING and not link and (is_settled or (is_deciding(scene, clause) and (verb in ("use", "have") or _is_option(scene, parts[0].phrase))) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect))
     if not (is_chosen or is_gone_with or is_adopted) or not (is_contentful(parts[0].phrase) or scene.types(parts[0].phrase)):
         return
     old = clause.linked("instead of", "rather than", "over")

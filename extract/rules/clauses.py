@@ -91,6 +91,8 @@ def _opens_clause(words: list[Word], index: int, following: Word | None) -> bool
         return True
     if word.lower in ("after", "since", "before", "ever since") and following.tag == "VBG":
         return True
+    if word.lower == "how" and following.tag == "TO" and before is not None and before.lemma == "know" and index < 3:
+        return False
     return word.tag in ("SUB", "WH") or (word.lower in _PREPOSITIONS_THAT_JOIN and following.lower in SUBJECT_PRONOUNS)
 
 
@@ -109,8 +111,9 @@ def _one_verb_each(segment: _Segment) -> Iterator[_Segment]:
         is_reported = words[first].lemma in MOOD["reporting"] | MOOD["believing"] and start < second
         is_joined = words[start - 1].lower in _PREPOSITIONS_THAT_JOIN and start < second
         is_certain = word.lemma in ("be", "have") or word.tag == "MD"
-        if words[first].tag == "VBG" and first == 0 and not segment.opener and is_certain:
-            yield _Segment(words[:second], "gerund", segment.mark)
+        if words[first].tag == "VBG" and first == 0 and not segment.opener and (is_certain or word.tag == "VBZ"):
+            is_real = word.tag != "MD" and word.tag != "VBD" and NOUNS["not_current"].isdisjoint(w.lower for w in words[second:]) and word.lemma not in ("sound", "seem")
+            yield _Segment(words[:second], "" if is_real else "if", "" if is_real else segment.mark)
             yield _Segment(words[second:], "resumed")
         elif is_joined:
             yield _Segment(words[: start - 1], segment.opener, segment.mark)
@@ -203,7 +206,7 @@ def _relate(clause: Clause, antecedent: Phrase | None, *, is_first: bool) -> Non
     if stranded and clause.object is None:
         clause.particles = [particle for particle in clause.particles if particle != stranded.lower]
         clause.parts = [Part(stranded.lower, antecedent, antecedent.first), *(replace(p, link="") if p.start is stranded else p for p in clause.parts)]
-    elif clause.object is None:
+    elif clause.object is None or (clause.lemma == "call" and len(clause.parts) == 1):
         clause.parts.insert(0, Part("", antecedent, antecedent.first))
 
 

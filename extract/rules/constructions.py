@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...kg.model import Claim
 from . import choices, copulas, gists, measures, people, relations, statements, timing
 from .instructions import instruction, is_addressed
-from .lexicon import NOUNS
+from .lexicon import ADJECTIVES, NOUNS
 from .predication import Clause
 from .scene import Referent, Scene
 
@@ -40,7 +40,7 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
     if claims:
         return claims
     who = scene.subject(clause)
-    if clause.subject and clause.subject.head.lemma in NOUNS["collectives"] and len(clause.subject.words) == 1:
+    if clause.subject and clause.subject.head.lemma in NOUNS["collectives"] and not (clause.subject.owner or clause.subject.is_name and len(clause.subject.words) > 1):
         return [c for c in relations.framed(scene, clause, scene.speaker) or () if c.predicate in ("uses", "")] or _of_thing(scene, clause, who)
     if clause.verb is None:
         return _fragment(scene, clause)
@@ -58,8 +58,10 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
 
 def _is_participle(scene: Scene, clause: Clause) -> bool:
     """"Packed with vitamins" describes something, where "packed my bags" has lost its "I"."""
+    if clause.lemma in ("be", "excite") and not clause.parts[1:] and not (clause.says("ongoing") or timing.spans(clause, scene.message.at)) or (clause.verb and clause.verb.tag == "VBZ"):
+        return True  # "Been a long road" and "takes courage" have lost an "it"
     if scene.is_brief or clause.opener in ("after", "since", "ever since") or clause.is_perfect or clause.is_passive:
-        return clause.lemma == "base" and clause.linked("on") is not None
+        return clause.verb is not None and clause.verb.lower in ADJECTIVES["conversational"] - {"set", "done", "back", "finished", "lost", "used", "moved", "committed"}
     follows_speaker = not (clause.mark or clause.opener) or scene.subject(scene.clauses[-1]) == scene.speaker if scene.clauses else True
     is_descriptive = bool(clause.parts) and clause.parts[0].link in ("on", "by", "with", "in") and clause.tense == "past"
     return is_descriptive or not follows_speaker or len(scene.message.text) > 700
@@ -109,7 +111,7 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         yield from chosen
     elif _is_ahead(scene, clause):
         if is_known:
-            yield from list(measures.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or [choices.as_choice(scene, clause, c) for c in statements.plan(scene, clause, who)]
+            yield from list(measures.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or [choices.revisable(scene, clause, c) for c in statements.plan(scene, clause, who)]
     elif clause.modal == "can":
         yield from statements.ability(scene, clause, who) if is_known else ()
     else:
@@ -123,7 +125,7 @@ def _is_gossip(scene: Scene, clause: Clause) -> bool:
 
 
 def _is_ahead(scene: Scene, clause: Clause) -> bool:
-    if clause.aim in ("plan", "consider", "want") or clause.tense == "future" or (clause.aim == "decide" and clause.lemma not in ("stop", "quit", "cancel", "switch")):
+    if clause.aim in ("plan", "consider", "want") or clause.tense == "future" or (clause.aim == "decide" and clause.lemma not in ("stop", "quit", "cancel", "switch", "replace", "drop", "swap", "migrate")):
         return True
     is_planning = clause.lemma in ("plan", "consider", "move", "relocate") and clause.is_progressive and not clause.is_perfect
     ahead = not clause.is_done and timing.coming(clause, scene.message.at)
@@ -135,7 +137,7 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     framed = ended or relations.framed(scene, clause, who)
     base = next((claim for claim in framed or () if claim.stance == "assert"), None)
     is_open = framed is None and is_known and clause.lemma != "be" and not _is_event(scene, clause)
-    habits = [choices.as_choice(scene, clause, c) for c in statements.habit(scene, clause, who)] if is_open else []
+    habits = [choices.revisable(scene, clause, c) for c in statements.habit(scene, clause, who)] if is_open else []
     valued = list(measures.valued_agent(scene, clause, who, base or next(iter(habits), None)))
     counted = {claim.value for claim in valued if not claim.rests_on}
     kept = [c for c in framed or habits if not counted or c.predicate not in ("has", "likes", "uses") and c not in habits or c.stance != "assert" or not any(c.object in v.object for v in valued)]

@@ -9,6 +9,7 @@ from ...kg.ontology import snake_case
 from . import timing
 from .frames import classes
 from .lexicon import ADJECTIVES, NOUNS, PEOPLE, ROLES
+from .measures import attribute_claim
 from .people import has_role
 from .phrases import Part, Phrase
 from .predication import Clause
@@ -25,31 +26,36 @@ def equation(scene: Scene, clause: Clause) -> list[Claim]:
     crowned = next((p for p in clause.parts if p.phrase.is_mine and p.link in ("as", "") and not NOUNS["favorite"].isdisjoint(w.lower for w in p.phrase.words)), None)
     is_crowned = crowned is not None and clause.lemma in ("become", "take", "overtake", "replace", "dethrone") and clause.is_done
     if is_crowned and crowned and clause.subject and not clause.subject.is_pronoun:
-        return list(_owned(scene, replace(clause, tense="present"), crowned.phrase, [Part("", clause.subject, clause.subject.first)]))
+        return list(value_for(scene, replace(clause, tense="present"), crowned.phrase, [Part("", clause.subject, clause.subject.first)]))
     direct = direct or next((p for p in clause.parts[:1] if p.phrase.is_time and not p.link), None)
     if clause.lemma != "be" or clause.subject is None or direct is None or clause.is_negated:
         return []
     if clause.subject.text.lower() in ("home", "home base") and direct.phrase.is_name and clause.tense == "present":
         return [scene.claim(clause, scene.speaker, "lives_in", direct.phrase.text, changed=clause.says("change"), object_type="place")]
     left = Part("", clause.subject, clause.subject.first)
-    claims = list(_owned(scene, clause, clause.subject, following(clause.parts, direct, None if direct.is_action else ("of",))))
+    claims = list(value_for(scene, clause, clause.subject, following(clause.parts, direct, None if direct.is_action else ("of",))))
     for other in (part for part in clause.parts if part.is_listed and not part.is_inner and claims):
-        claims += [replace(c, exclusive=False) for c in _owned(scene, clause, clause.subject, [other])]
+        claims += [replace(c, exclusive=False) for c in value_for(scene, clause, clause.subject, [other])]
     if len(claims) > 1:
         claims = [replace(claim, exclusive=False, measure="") for claim in claims]
     is_home = direct.phrase.head.lower == "home" and clause.subject.is_name and (clause.says("change") or direct.phrase.is_mine)
     if is_home or ("home" in clause.adverbs and clause.subject.is_name):
         return [scene.claim(clause, scene.speaker, "lives_in", clause.subject.text, changed=True, object_type="place")]
     if not claims and not direct.link and not clause.subject.is_pronoun and not scene.role_in(clause.subject):
-        claims = list(_owned(scene, clause, direct.phrase, [left, *clause.qualifiers]))
+        claims = list(value_for(scene, clause, direct.phrase, [left, *clause.qualifiers]))
     return claims
 
 
-def _owned(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) -> Iterator[Claim]:
+def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) -> Iterator[Claim]:
     owner, named = scene.owner(owned), value[0].phrase
     is_favorite = any(word.lower in NOUNS["favorite"] or word.lemma in NOUNS["favorite"] for word in owned.words)
     if owner is None and owned.determiner is None and (is_favorite or owned.words[0].lower in ("new", "current")):
         owner = scene.speaker
+    if owner is None and owned.article in ("the", "") and owned.owner is None and owned.head.lemma in NOUNS["attributes"] and scene.is_brief and owned is not clause.object:
+        topic = content_words([*(part.phrase for part in clause.qualifiers), owned])
+        if (named.is_name or scene.types(named) or any(word.measure for word in named.words)) and not value[0].link and clause.tense != "past" and (len(owned.words) > 1 or owned.determiner):
+            fields = {"measure": "choice", "topic": keywords(topic), "changed": clause.says("change") or scene.is_changing}
+            yield from filter(None, [attribute_claim(scene, clause, owned, clause.qualifiers, spell(value), fields)])
     if owner is None or named.is_pronoun or (value[0].link in ("in", "at") and owned.head.lemma not in ("degree", "home", "phd")):
         return
     is_past = clause.tense == "past" or not NOUNS["not_current"].isdisjoint(w.lower for w in owned.words[:-1] if w.lower != "last" or owned.head.lemma != "name")
@@ -100,7 +106,7 @@ def _attribute(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, val
     qualifiers = [part.phrase for part in clause.qualifiers if owned is clause.subject]
     if predicate == "studied" or not scene.vocabulary.knows(predicate):
         fields |= {"exclusive": owned.head.tag != "NNS" and owned.head.lemma not in ("goal", "dream", "plan", "degree")}
-    if not scene.vocabulary.knows(predicate) and not value[0].is_action:
+    if not scene.vocabulary.holds_one(predicate) and not scene.vocabulary.is_lasting(predicate) and not value[0].is_action:
         fields |= {"measure": "choice", "topic": keywords(content_words([*qualifiers, owned]))}
         fields["about"] = keywords(content_words(qualifiers))
     is_plan = value[0].is_action and owned.head.lemma in ("goal", "dream", "plan", "target")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...kg.echoes import MEANT
 from ...kg.model import Claim
 from .lexicon import CORRECTIONS, finder
 from .phrases import Phrase
@@ -99,7 +100,7 @@ def _restated(scene: Scene, old: str | None) -> Iterator[Claim]:
     wrong = max(said, key=fit, default=None)
     if wrong is None or (word and not any(fit(wrong)[:2])) or (old and not fit(wrong)[0] and len(said) > 1):
         if old and old.lower() != phrase.text.lower():
-            yield scene.claim(clause, scene.speaker, "meant", phrase.text, stance="correct", replaces=old, **span)
+            yield scene.claim(clause, scene.speaker, MEANT, phrase.text, stance="correct", replaces=old, **span)
         return
     text, value = phrase.text, ""
     if word and (found := next(find_values(wrong.object), None)):

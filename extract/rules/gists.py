@@ -7,14 +7,16 @@ the new value and a word of change are nearly always there.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...kg.echoes import RESUMED
 from ...kg.model import Claim
-from . import measures, people, relations, statements, timing
+from . import copulas, measures, people, relations, statements, timing
 from .frames import Frame, classes
 from .lexicon import ADJECTIVES, NOUNS, VERBS
-from .phrases import Part
+from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Scene
-from .wording import is_contentful
+from .wording import is_contentful, without
+from .words import Word
 
 _OPTIONS = frozenset(["<tool>", "<phone>", "<computer>"])
 _ARRIVING = frozenset(["to", "into", "onto"])
@@ -38,7 +40,9 @@ def new_option(scene: Scene, clause: Clause) -> Iterator[Claim]:
 def new_value(scene: Scene, clause: Clause) -> Iterator[Claim]:
     """Down to 80 kg! The agency came back with a new rate, $90."""
     found, _ = measures.new_values(scene, clause)
-    is_news = clause.says("change") or scene.is_changing or bool({"up", "down"} & set(clause.particles))
+    found += measures.readings(scene, [Part("at", other, other.first) for p in clause.parts for other in p.phrase.apposed])
+    is_new = any(phrase.words[0].lower == "new" and phrase.head.lemma in NOUNS["attributes"] for phrase in clause.phrases())
+    is_news = is_new or clause.says("change") or scene.is_changing or bool({"up", "down"} & set(clause.particles))
     if clause.is_negated or clause.aim in ("consider", "want", "used") or not is_news or len(scene.message.text) > 300:
         return
     for reading in found:
@@ -60,6 +64,7 @@ def new_home(scene: Scene, clause: Clause) -> Iterator[Claim]:
     """Loving life in Leeds since the move."""
     words = {word.lower for word in clause.words}
     is_about_home = "here" in clause.adverbs and clause.tense == "present" and clause.subject is not None or bool(words & NOUNS["moving"])
+    is_about_home = is_about_home and scene.is_brief
     is_own = clause.subject is None or clause.subject.first.lower in ("i", "we", "my", "our", "the", "life")
     place = next((p for p in (*clause.fronted, *clause.qualifiers, *clause.parts) if p.link in ("in", "to") and p.phrase.is_name), None)
     is_ahead = clause.tense == "future" or clause.aim or timing.coming(clause, scene.message.at) or clause.linked("until", "for")
@@ -105,18 +110,43 @@ def something_ended(scene: Scene, clause: Clause) -> Iterator[Claim]:
 
 
 def taken_up_again(scene: Scene, clause: Clause) -> Iterator[Claim]:
-    """Back to riding horses. Back at the gym. I've gone back to Spotify."""
-    if "back" not in clause.particles or clause.lemma not in ("", "be", "go", "get") or clause.is_negated or clause.aim or not clause.parts:
+    """Back to riding horses. Went back to Acme. I've rejoined the choir. Sam and I are back together."""
+    is_back = "back" in clause.particles and clause.lemma in ("", "be", "go", "get", "come", "take", "pick", "switch", "sign", "start")
+    is_again = clause.is_done and (clause.lemma in VERBS["resuming"] or ("again" in clause.adverbs and clause.lemma in ("start", "take", "pick", "join", "get")))
+    who = scene.subject(clause)
+    if not (is_back or is_again) or clause.is_negated or clause.aim or who is None or who.kind == "thing" or clause.tense == "future":
         return
-    part, who = clause.parts[0], scene.subject(clause)
-    if who is None or not who.is_animate or clause.tense == "future" or (clause.is_progressive and clause.lemma != "be"):
+    if clause.is_progressive or (clause.tense == "present" and clause.lemma not in ("", "be") and not clause.is_perfect):
         return
-    if part.is_action and part.phrase.head.lower.endswith("ing"):
-        rest = [replace(other, is_inner=False) for other in clause.parts[1:]]
-        resumed = replace(clause, verb=part.phrase.head, parts=rest, particles=[], aim="start")
-        yield from relations.framed(scene, resumed, who) or statements.habit(scene, resumed, who)
-    elif part.link in ("to", "into", "at", "in", "on") and not {"<sport>", "<hobby>", "<group>", "<game>", "<drink>"}.isdisjoint(classes(scene, part.phrase)):
-        yield from relations.frame_claims(scene, clause, who, Frame("starts", "is_back_" + part.link), part)
+    fields = timing.when_it_happened(clause, scene.message.at) | {"changed": True, "confidence": 0.7}
+    if "together" in clause.adverbs and clause.companion and (other := scene.refer(clause.companion)):
+        yield scene.claim(clause, who, "has_partner", other.name, object_type="person", **fields)
+    for part in [part for part in clause.parts if not part.phrase.is_time][:1]:
+        if part.is_action and part.phrase.head.lower.endswith("ing"):
+            rest = [replace(other, is_inner=False) for other in clause.parts[1:]]
+            resumed = replace(clause, verb=part.phrase.head, parts=rest, particles=[], aim="start")
+            yield from relations.framed(scene, resumed, who) or statements.habit(scene, resumed, who)
+        elif part.link != "from" and is_contentful(part.phrase) and scene.is_brief and (part.link or is_again or clause.lemma in ("take", "pick")):
+            if not {"<place>", "<dwelling>"} & set(classes(scene, part.phrase)):
+                yield scene.claim(clause, who, RESUMED, without(part.phrase, ("old",)), **fields)
 
 
-CHANGES = (something_ended, taken_up_again, new_option, new_job, new_value, new_home)
+def something_changed(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """Changed supplier to Acme. She switched her major to history."""
+    thing, value = clause.object, clause.linked("to")
+    is_change = clause.lemma in ("change", "switch", "update", "rename", "set", "upgrade") and (clause.is_done or clause.mood == "command")
+    if clause.is_passive or (thing is None and clause.subject and clause.subject.article in ("my", "our", "the")):
+        thing = clause.subject
+    if not is_change or clause.is_negated or thing is None or value is None or value.is_action or thing.is_pronoun or value.phrase.is_pronoun:
+        return
+    who = scene.subject(clause) if thing is not clause.subject else None
+    owned = thing if thing.determiner or thing.owner or (who and who.kind != "speaker") else Phrase(thing.words, Word("my", 0, 0, "PRP$"))
+    stated = replace(clause, tense="present", is_perfect=False, adverbs=clause.adverbs | {"now"})
+    if who and who.kind != "speaker" and owned.article in ("his", "her", "their", ""):
+        scene.cast.append(replace(who, kind="person") if who.kind == "name" else who)
+        owned = Phrase(thing.words, Word("his" if who.gender == "male" else "her", 0, 0, "PRP$"))
+    for claim in copulas.value_for(scene, stated, owned, [replace(value, link="")]):
+        yield replace(claim, **timing.when_it_happened(clause, scene.message.at))
+
+
+CHANGES = (something_ended, new_option, taken_up_again, new_job, new_value, something_changed, new_home)

@@ -128,7 +128,7 @@ def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
     found, old = new_values(scene, clause)
     thing, qualifiers = _thing_given_a_value(scene, clause, found)
     found = [r for r in found if r.part.phrase is not thing and r.part not in qualifiers]
-    if thing is None or not found:
+    if thing is None or not found or (clause.object and not any(r.part.phrase is clause.object for r in found) and thing is clause.subject and clause.lemma not in ("be", "have") and all(r.measure in _TIMES for r in found) and clause.tense == "present" and scene.types(clause.object)):
         return []
     is_moved = thing is not clause.subject or (clause.lemma in VERBS["changing"] and clause.is_done)
     if (clause.is_negated and found[0].part.link != "until") or clause.lemma in VERBS["empty"] - VERBS["changing"] - {"be", "come", "end", "leave", "remain", "become", "make", "happen"}:
@@ -202,7 +202,7 @@ def value_of(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part]
         fields |= timing.while_it_held(clause, scene.message.at) if is_over else {}
         return attribute_claim(scene, clause, thing, qualifiers, text, fields | _since(scene, clause, reading))
     who = scene.refer(thing)
-    if who is None:
+    if who is None or (not scene.is_brief and not (thing.determiner or thing.is_name) and reading.measure in _TIMES):
         return None
     if qualifiers and who.kind == "thing":
         who = replace(who, name=f"{who.name} {spell(qualifiers[:1], with_link=True)}")

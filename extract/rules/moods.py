@@ -25,8 +25,8 @@ def mark_moods(clauses: list[Clause], *, is_asked: bool) -> None:
 def _supposes(clause: Clause, previous: Clause | None) -> bool:
     """Say I moved. If I quit, I lose the flat."""
     first = clause.words[0]
-    if clause.subject is None and (first.lower in MOOD["supposing"] or first.lower == "let"):
-        return first.lower != "let" or any(word.lower in MOOD["supposing"] for word in clause.words)
+    if clause.lemma in MOOD["supposing"] and (first is clause.verb or clause.tense == "future"):
+        return True
     is_aside = clause.subject is not None and clause.subject.head.lower in ("it", "that", "this", "you")
     opens = previous is None or bool(clause.mark) or previous.verb is None
     return clause.opener in ("if", "unless", "even if") and opens and not is_aside

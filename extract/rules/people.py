@@ -34,6 +34,9 @@ def role_predicate(scene: Scene, role: Referent) -> str:
 def has_role(scene: Scene, clause: Clause, owner: Referent, role: Referent, name: str, **fields: object) -> Claim:
     predicate = role_predicate(scene, role)
     kind = role.role if role.kind == "pet" else "company" if role.role in ("client", "supplier", "vendor") else "person"
+    if role.role not in PEOPLE["female"] | PEOPLE["male"] and role.kind != "pet" and role.role not in ("friend", "colleague", "client", "customer", "student"):
+        fields |= {"measure": "choice", "topic": role.role.replace("_", " ")}  # "my new doctor" replaces the last
+        fields.setdefault("changed", any(word.lower == "new" for word in clause.words))
     return scene.claim(clause, owner, predicate, name, object_type=kind, **fields)
 
 
@@ -93,7 +96,7 @@ def _nickname(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
         name = clause.parts[1]
         if who and who.kind != "speaker" and not name.link and not name.phrase.determiner and name.phrase.head.is_noun:
             yield scene.claim(clause, who, "also_called", name.phrase.text)
-    if who is None or not who.is_named or who.kind == "speaker":
+    if who is None or who.kind == "speaker" or not (who.is_named or phrase.apposed and phrase.apposed[0].text.isupper()):
         return
     for other in phrase.apposed:
         is_in_brackets = scene.message.text[other.first.start - 1 : other.first.start] == "("

@@ -29,7 +29,7 @@ class Phrase:
 
     @property
     def text(self) -> str:
-        return render(self.words) if self.owner is None else f"{self.owner.text}'s {render(self.words)}"
+        return render(self.words) if self.owner is None else f"{possessive(self.owner.text)} {render(self.words)}"
 
     @property
     def first(self) -> Word:
@@ -187,6 +187,8 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
         return not taken and (not has_determiner or is_modifier)
     if word.lower in NOUNS["approximations"] and not taken and after and after.tag in ("CD", "VALUE"):
         return word.lower != "like"
+    if word.lower == "only" and has_determiner and not taken:
+        return True
     if word.lower in NOUNS["intensifiers"] or word.lower in ("most", "full-time", "part-time"):
         return not has_noun and after is not None and (after.tag == "JJ" or word.lower.endswith("time") and is_modifier)
     if word.tag in ("VBN", "VBG", "VBD") and after and word.lower not in _NAMING:
@@ -214,3 +216,7 @@ def every_phrase(phrase: Phrase) -> Iterator[Phrase]:
     if phrase.owner:
         yield from every_phrase(phrase.owner)
     yield from phrase.apposed
+
+
+def possessive(owner: str) -> str:
+    return owner + ("'" if owner.endswith("s") and owner[-2:-1].islower() and owner.split()[-1].islower() else "'s")

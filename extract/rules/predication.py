@@ -85,7 +85,7 @@ def read_clause(words: list[Word], opener: str = "", mark: str = "") -> Clause:
         clause.parts, clause.particles = before.parts, before.particles
         clause.is_negated = not before.adverbs.isdisjoint(("not", "never", "no longer"))
         return clause
-    subjects = [p for p in before.parts if not (p.link or p.phrase.is_time or _is_adverbial(p.phrase))]
+    subjects = [p for p in before.parts if not (p.link or p.phrase.head.lower in ("all", "both") and len(before.parts) > 1 or p.phrase.is_time or _is_adverbial(p.phrase))]
     if not subjects and before.parts and before.parts[-1].link in ("since", "after", "as", "before", "until"):
         subjects, clause.opener = before.parts[-1:], before.parts[-1].link
     elif not subjects and len(before.parts) == 1 and not before.parts[0].link and words[start].lemma == "be":

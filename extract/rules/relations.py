@@ -27,7 +27,7 @@ def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
     """I live in Cork. We moved to Leeds. I gave up coffee. None if no frame fits."""
     said = scene.message.at
     effects = ["states", "ends"]
-    if clause.is_done or clause.is_progressive or clause.is_passive or clause.lemma in ("be", ""):
+    if clause.is_done or clause.aim == "decide" or clause.is_progressive or clause.is_passive or clause.lemma in ("be", ""):
         effects.insert(0, "starts")
     is_settled = (clause.says("change") and clause.adverbs.isdisjoint(("right now", "currently", "finally", "again")) or clause.says("change") and clause.linked("in") is None) or "back" in clause.particles or timing.has_lasted(clause, said)
     if is_settled and who.kind != "thing" and not clause.linked("until", "for") or clause.is_perfect and is_settled:
@@ -128,7 +128,7 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
         dropped = {"old", "new", "subscription", "membership"} | NOUNS["not_current"]
         is_container = phrase.head.lemma in ("subscription", "membership", "account", "maintainer", "habit", "plan", "lesson", "class")
         text = without(Phrase(phrase.words[:-1]) if is_container and len(phrase.words) > 1 else phrase, dropped)
-        yield scene.claim(clause, who, predicate, scene.name_in(phrase) or text, **fields)
+        yield scene.claim(clause, who, "", scene.name_in(phrase) or text, **fields)
 
 
 def _is_left_somewhere(scene: Scene, clause: Clause, phrase: Phrase) -> bool:
@@ -160,13 +160,14 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
     if phrase.is_adjective and scene.types(phrase):
         return phrase.text
     is_container = phrase.head.lemma in ("pair", "couple", "piece", "bunch") and len(following(clause.parts, part, ("of",))) > 1
-    if not (is_contentful(phrase) or is_container) or (predicate in _TASTES and phrase.article == "the" and not _is_known(scene, phrase)):
+    is_compliment = clause.subject is None and phrase.article == "the"
+    if not (is_contentful(phrase) or is_container) or (predicate in _TASTES and phrase.article == "the" and (is_compliment or not _is_known(scene, phrase))):
         return ""
     if scene.role_in(phrase) and scene.name_in(phrase):
         return "" if predicate == "has" else scene.name_in(phrase)  # has_cat says it better
     if predicate in _BIOGRAPHY | {"uses", "speaks", "follows_diet"} and (phrase.is_name or scene.types(phrase)):
         return without(phrase, ("new", "own")) if phrase.owner is None else phrase.text
-    links = ("of", "with", "such as", "like", "on") if predicate in _TASTES else ("of", "in") if predicate == "comes_from" else ("of",)
+    links = ("of", "with", "such as", "like", "on") if predicate in _TASTES else ("of", "in") if predicate in ("comes_from", "has") and scene.is_brief and not scene.types(phrase) else ("of",)
     return spell(following(clause.parts, part, links))
 
 
@@ -204,6 +205,13 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
         return replace(claim, about=about, changed=claim.changed and (is_named or "<dwelling>" not in kinds))
     if claim.predicate == "works_as" and (clause.says("adding") or any(p.is_listed and p is part for p in clause.parts)):
         return replace(claim, about=claim.object, changed=False)
+    if claim.predicate in ("prefers", "studies") and claim.stance == "assert" and not claim.past:
+        words = content_words([part.phrase]) if not part.is_action else []
+        topic = keywords(words[-1:]) if len(words) > 1 and claim.predicate == "prefers" else ""
+        value = keywords(words[:-1]) if topic else claim.object
+        old = clause.linked("to", "over") if claim.predicate == "prefers" and not part.is_action else None
+        replaces = old.phrase.text if old and is_contentful(old.phrase) and claim.changed else claim.replaces
+        return replace(claim, measure="choice", topic=topic or "major" * (claim.predicate == "studies"), value=value, replaces=replaces, activity=claim.predicate)
     is_option = not {"<name>", "<tool>", "<device>", "<vehicle>", "<medicine>"}.isdisjoint(kinds)
     if claim.predicate in _CHOSEN and is_option and claim.stance == "assert" and not claim.past:
         others = [p.phrase for p in (*clause.fronted, *clause.parts) if p is not part and p.phrase is not replaced and (not p.is_listed and (p.link != part.link or p.is_inner))]

@@ -80,7 +80,7 @@ class Scene:
         role = self.role_in(phrase)
         if role:
             return self._relative(phrase, role)
-        if phrase.is_name or self._is_bare_name(phrase):
+        if phrase.is_name or self._is_bare_name(phrase) or (phrase.value and phrase.value.measure in ("id", "url", "handle")):
             known = (r for r in reversed(self.cast) if r.is_named and phrase.text.lower() in (r.name.lower(), r.name.lower().split()[0]))
             is_titled = phrase.words[0].lower.rstrip(".") in PEOPLE["titles"]
             return next(known, None) or Referent(phrase.text, "person" if is_titled else "name", is_named=True)
@@ -129,7 +129,7 @@ class Scene:
             for mentioned in filter(None, (phrase.owner, phrase)):
                 who = self.refer(mentioned)
                 is_subject = phrase is clause.subject and not mentioned.is_pronoun
-                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (is_subject or self._is_addressed(clause, phrase))
+                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (mentioned.text[0].isupper() and not mentioned.text.isupper() or self.message.text[:200].islower()) and mentioned.text.replace(" ", "").replace(".", "").isalpha() and (is_subject or self._is_addressed(clause, phrase))
                 if who and (who.kind in ("person", "pet") or could_be_someone):
                     self.cast.append(who)
         self.clauses.append(clause)
@@ -155,7 +155,7 @@ class Scene:
             return self.speaker
         if pronoun in ("they", "their"):
             last = self.cast[-1] if self.cast else None
-            is_group = last and (last.kind == "name" or last.role in ("client", "customer", "parent", "supplier", "vendor"))
+            is_group = last and (last.kind == "name" and last.name[0].isupper() or last.role in ("client", "customer", "parent", "supplier", "vendor"))
             return last if is_group else None
         if pronoun not in _GENDERS:
             return None

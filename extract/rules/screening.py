@@ -31,6 +31,7 @@ _ASKING = re.compile(r"\W*(?:(?:also|and|so|but|ok),? )?(?:wh(?:at|ich|y|o|ere|e
 _TELLING = re.compile(r"\b(?:my|our|i'm|i've|i am|i have|im|since|because|considering|given|as a)\b|[,;—–] *(?:i|we)\b| - ", re.I)
 _POINTING_BACK = re.compile(r"(?:\d|two|three|four|five|six|seven|eight|nine|ten) (?:\w+ )?(?:ones|of them)\b")
 _DECIDING = finder(SCREEN["assistant_decides"])
+_DECIDING_BRIEFLY = finder(SCREEN["assistant_decides"] | SCREEN["assistant_intends"])
 _ACTING = re.compile(rf"\bI(?:'ve| have)? (?:just |now )?(?:{either(SCREEN['assistant_acts'])})\b")
 _REPORTING = re.compile(r"\b(?:id|number|code|reference|ticket)(?: is|:) \W{0,2}[A-Z#-]{0,8}\d[\w-]{2}", re.I)
 _ILLUSTRATING = re.compile(r"\b(?:example|e\.g\.|sample|template|for instance|suppose|imagine|story)\b", re.I)
@@ -151,11 +152,12 @@ def _only_asks(text: str) -> bool:
 def _own_reports(text: str) -> Iterator[Sentence]:
     """Where the assistant decides something, or reports what it did or an id, and the sentence after."""
     opening = plain(text[:_SHORT_REPORT])
-    if not any(cue.search(opening) for cue in (_DECIDING, _ACTING, _REPORTING)) or _ILLUSTRATING.search(opening):
+    deciding = _DECIDING_BRIEFLY if len(text) < 300 else _DECIDING
+    if not any(cue.search(opening) for cue in (deciding, _ACTING, _REPORTING)) or _ILLUSTRATING.search(opening):
         return
     follows_decision = False
     for sentence in split_sentences(_own_words(opening)):
-        decides = bool(_DECIDING.search(sentence.text))
+        decides = bool(deciding.search(sentence.text))
         reports = len(text) <= _SHORT_REPORT and (_ACTING.search(sentence.text) or _REPORTING.search(sentence.text))
         if (decides or follows_decision or reports) and _is_prose(sentence.text) and not sentence.text.endswith("?"):
             yield sentence

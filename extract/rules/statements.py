@@ -17,7 +17,7 @@ from .wording import following, is_contentful, spell
 
 _PLANS = {"plan": "plans_to", "consider": "considers", "want": "wants_to", "decide": "decided_to"}
 _ABOUT_THE_CHAT = frozenset(["know", "ask", "understand", "hear", "see", "think", "discuss", "talk", "clarify", "check", "look", "consider", "figure", "decide", "remember", "keep", "confirm", "say", "mention", "tell", "thank", "find", "explore", "focus", "ensure", "let"])
-_ADVERBIAL_LINKS = frozenset(["since", "until", "because of", "due to", "during", "after", "before", "like", "than", "speaking of", "including", "of", "instead of", "without", "thanks to"])
+_ADVERBIAL_LINKS = frozenset(["since", "until", "because of", "due to", "during", "after", "before", "like", "than", "speaking of", "including", "of", "instead of", "without", "thanks to", "based on", "given", "according to"])
 _AMOUNTS = ("money", "distance", "weight", "duration", "volume", "percent")
 
 
@@ -30,13 +30,13 @@ def predicate_of(clause: Clause, form: str, link: str = "") -> str:
 def objects_of(clause: Clause) -> list[Part]:
     """The direct objects, or else what the first preposition brings. Empty if that is only a pronoun."""
     parts = [p for p in clause.parts if not (p.is_inner or p.is_denied or p.phrase.is_time or p.phrase.value)]
-    if len(parts) > 1 and parts[0].phrase.head.lemma in ("time", "night", "day", "weekend", "shift") and not parts[0].link and not parts[1].is_action:
+    if len(parts) > 1 and parts[0].phrase.head.lemma in ("time", "night", "day", "weekend", "shift") and clause.lemma in ("work", "spend") and not parts[0].link and not parts[1].is_action:
         parts = parts[1:]  # I work nights at a bakery
     elif len(parts) > 1 and parts[0].phrase.is_pronoun and not parts[1].link and not parts[1].is_action:
         parts = parts[1:]  # she gave me a book
     elif len(parts) > 1 and parts[0].phrase.head.lemma in ROLES and not (parts[0].link or parts[1].link or parts[1].is_action or parts[1].is_listed):
         parts = parts[1:]  # I got my sister a scarf
-    if not parts or parts[0].link in _ADVERBIAL_LINKS or parts[0].is_action:
+    if not parts or parts[0].link in _ADVERBIAL_LINKS or parts[0].is_action or (clause.lemma in ("do", "have") and parts[0].link):
         return []
     alike = [parts[0], *(part for part in parts[1:] if part.is_listed and part.link == parts[0].link)]
     return [part for part in alike if is_contentful(part.phrase) or _is_container(clause, part)]
@@ -75,7 +75,7 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     fields["passing"] = is_for_now
     parts = objects_of(clause)
     for part in parts:
-        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with"))
+        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at"))
         predicate = "" if fields.get("stance") == "end" else predicate
         yield scene.claim(clause, who, predicate, text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
     action = clause.parts[0] if clause.parts and clause.parts[0].is_action and len(scene.message.text) < 100 else None

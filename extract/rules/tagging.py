@@ -92,6 +92,8 @@ def _mend(words: list[Word], index: int) -> None:
     after = words[index + 1] if index + 1 < len(words) else None
     if word.lower == "'s":
         _mend_apostrophe(word, words[index + 1 : index + 3])
+    elif word.lower == "that" and word.tag == "IN" and after and (after.is_noun or after.tag == "JJ") and not (before and before.lemma in MOOD["reporting"] | MOOD["believing"]):
+        word.tag = "DT"
     elif word.lower == "her":
         word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
     elif word.lower == "its" and after and after.tag in ("DT", "CD", "VALUE", "RB", "NNP", "IN", "TIME", "PRP$"):
@@ -200,6 +202,10 @@ def _mend_compound_subject(words: list[Word]) -> None:
 
 def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
     """The team tracks bugs in Jira. My editor's Helix."""
+    if len(words) > 3 and words[0].tag == "VBG":
+        for word in words[2:-1]:  # living in Oslo means dark winters
+            if word.lower in ("means", "makes", "gets", "sucks", "costs", "feels", "has") and word.is_noun:
+                word.tag, word.lemma = "VBZ", FORMS.get(word.lower, (word.lower[:-1],))[0]
     if len(words) < 2 or any(word.is_finite for word in words) or words[0].tag in ("VB", "VBG", "IN", "TO"):
         return
     for index, word in enumerate(words[:-1]):

@@ -24,7 +24,7 @@ _TIME_UNIT = rf"(?:{either(unit for unit, measure in UNITS.items() if measure ==
 
 _PATTERNS = {
     "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
-    "url": r"(?:https?|s3|postgres(?:ql)?|ssh)://[^\s<>\"]*[^\s<>\".,;:!?)]|www\.[\w./-]*\w",
+    "url": r"(?:https?|s3|postgres(?:ql)?|ssh)://[^\s<>\"]*[^\s<>\".,;:!?)]|[a-z][\w-]*(?:\.[\w-]+)*\.(?:com|org|net|io|dev|app|ai|co|uk|de|example|test|internal|local)(?::\d+)?(?:/[\w./-]*\w)?",
     "handle": r"[@#][a-z][\w.-]*\w",
     "date": rf"\d{{4}}-\d\d-\d\d|{_MONTH}\.? (?:the )?{_DAY}(?:,? \d{{4}})?(?![:.]\d)|(?:the )?{_DAY} (?:of )?{_MONTH}"
     rf"(?:,? \d{{4}})?|\d\d?/\d\d?/\d{{2,4}}|the \d\d?(?:st|nd|rd|th)(?! (?!of|now|and|at|so|instead)[a-z])",

@@ -13,7 +13,7 @@ _POINTING = frozenset(["this", "that", "these", "those", "your", "any", "such", 
 
 def is_contentful(phrase: Phrase) -> bool:
     """Whether it names something that would be understood outside the conversation."""
-    if phrase.is_pronoun or phrase.is_time or phrase.value or phrase.is_adjective:
+    if phrase.head.lower in ("mine", "ours", "yours", "hers") or phrase.is_pronoun or phrase.is_time or phrase.value or phrase.is_adjective:
         return False
     if any(word.is_name for word in phrase.words):
         return phrase.article != "your" and phrase.text not in ("", "…")
@@ -24,7 +24,8 @@ def is_vague(phrase: Phrase) -> bool:
     head = phrase.head
     is_listed = not head.is_name and not NOUNS["vague"].isdisjoint((head.lemma, head.lower))
     is_compound = len(phrase.words) > 1 and phrase.words[-2].is_noun and head.lemma not in NOUNS["uncounted"]
-    return is_listed and not is_compound
+    is_described = head.lemma in ("place", "person", "people", "world", "life") and len(phrase.words) > 1 and not phrase.determiner
+    return is_listed and not (is_compound or is_described)
 
 
 def following(parts: Sequence[Part], part: Part, links: Iterable[str] | None = None) -> list[Part]:
@@ -37,7 +38,7 @@ def following(parts: Sequence[Part], part: Part, links: Iterable[str] | None = N
         is_allowed = other.link in links if links is not None else bool(other.link) or is_object or other.is_listed
         if not is_allowed or other.is_denied or other.is_listed and not other.is_inner:
             break
-        if other.phrase.is_pronoun or other.phrase.article in _POINTING or (other.is_action and not is_object and other.link not in ("of", "about", "on", "such as", "like")):
+        if other.phrase.is_pronoun or other.phrase.head.lower == "mine" or other.phrase.article in _POINTING or (other.is_action and not is_object and other.link not in ("of", "about", "on", "such as", "like")):
             break
         kept.append(other)
     return kept
