@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from .branch import Branch, lineage
 from .entries import MAIN, Body, Entry, Fork, Owner, Rewrite, Rollback, SpaceKind
@@ -16,6 +17,8 @@ from .ontology import Ontology, Vocabulary
 from .saved_graphs import SavedGraphs
 
 LIVE_BRANCHES = 4
+
+_core_vocabulary = cache(Vocabulary)
 
 
 def space_key(kind: SpaceKind, owner_id: str) -> str:
@@ -33,7 +36,7 @@ class Space:
         self.graphs = SavedGraphs(store.folder(key))
         self.entries: list[Entry] = []
         self.owner: Owner | None = None
-        self.vocabulary = Vocabulary()
+        self.vocabulary = _core_vocabulary()
         self.tombstones: set[str] = set()
         self.forks: dict[str, Fork] = {}
         """The first entry of each branch but the main one, by the branch's id."""
@@ -57,15 +60,17 @@ class Space:
             rewrites = [entry for entry in arrived if isinstance(entry.body, Rewrite)]
             if not rewrites or not self.entries:
                 self._take(arrived)
-                return
-            positions = {p for e in rewrites if isinstance(e.body, Rewrite) for p in e.body.positions}
-            fresh = [Entry.of(row) for row in self.journal.fetch([p for p in positions if p <= self.head])]
-            # Those were two reads. If nothing was committed in between, they show one state.
-            if not self.journal.read(arrived[-1].position, kind="rewrite"):
+            else:
+                positions = {p for e in rewrites if isinstance(e.body, Rewrite) for p in e.body.positions}
+                fresh = [*map(Entry.of, self.journal.fetch([p for p in positions if p <= self.head]))]
+                # Those were two reads. They show one state only if no rewrite was committed in between.
+                if self.journal.read(arrived[-1].position, kind="rewrite"):
+                    continue
                 kept = [entry for entry in self.entries if entry.position not in positions]
                 self._reset(sorted([*kept, *fresh, *arrived], key=lambda entry: entry.position))
+            if rewrites:  # also on a first load: this process may have saved one before it let the space go
                 self.graphs.discard(before=rewrites[-1].position)
-                return
+            return
 
     def branch(self, branch_id: str = MAIN) -> Branch:
         if branch_id != MAIN and branch_id not in self.forks:
@@ -135,7 +140,7 @@ class Space:
 
     def _reset(self, entries: list[Entry]) -> None:
         branches, self._branches = self._branches, {}
-        vocabulary, self.vocabulary = self.vocabulary, Vocabulary()
+        vocabulary, self.vocabulary = self.vocabulary, _core_vocabulary()
         self.entries, self.owner, self.tombstones, self.forks = [], None, set(), {}
         self._take(entries)
         if vocabulary.extension == self.vocabulary.extension:

@@ -80,6 +80,21 @@ def test_several_processes_give_the_same_facts(folder, tmp_path, command):
     assert everything(tmp_path / "two") == everything(tmp_path / "one")
 
 
+def test_a_large_batch_stores_what_single_adds_store(memory):
+    messages = [
+        {"id": str(n), "role": "user", "content": f"I bought {n} maps in {CITIES[n % 7]}."} for n in range(60)
+    ]
+    memory.add(messages, user_id="at once", at="2025-01-10")
+    for message in messages:
+        memory.add(message, user_id="one by one", at="2025-01-10")
+    at_once, one_by_one = (
+        [(hit.id, round(hit.score, 5)) for hit in memory.search("maps of Oslo", user_id=user, k=200)]
+        for user in ("at once", "one by one")
+    )
+    assert len(at_once) > 60
+    assert at_once == one_by_one
+
+
 def test_two_files_are_never_merged_into_one_user(folder, tmp_path):
     write_history(folder / "ben.v2.csv", ["Lyon"])
     with pytest.raises(InputError, match=r"would both be the user 'ben\.v2'"):
@@ -147,7 +162,8 @@ def test_an_import_on_two_ray_nodes_survives_a_killed_worker(cluster, tmp_path):
     class Doomed(RuleExtractor):
         def extract(self, turns, vocabulary):
             (marks / f"node-{ray.get_runtime_context().get_node_id()}").touch()
-            is_end_of_user_0 = len(turns) == 30 and turns[0].message.text == f"I live in {CITIES[3]}."
+            first = turns[0].message
+            is_end_of_user_0 = first.at.timetuple().tm_yday > 200 and first.text == f"I live in {CITIES[3]}."
             if is_end_of_user_0 and not (marks / "killed").exists():
                 (marks / "killed").touch()
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -231,6 +231,16 @@ def test_graph_files_are_private_and_go_with_the_memory(database):
     assert not path.parents[1].exists()
 
 
+def test_an_erasure_elsewhere_takes_the_graph_file_of_a_user_who_was_let_go(database):
+    with Memory(database) as first, Memory(database, max_spaces=1) as second:
+        fact = first.remember("user", "keeps", "bees", user_id="ana")
+        path = second.graph_file(user_id="ana")
+        second.facts(user_id="ben")
+        first.forget(fact_id=fact.id, user_id="ana")
+        assert objects(second) == []
+        assert not path.exists()
+
+
 def test_erased_text_leaves_the_tables_at_once_and_their_files_after_vacuum_full(postgres, database):
     def files_holding(text):
         postgres.sql(database, "CHECKPOINT")

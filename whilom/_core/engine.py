@@ -1,11 +1,13 @@
 """What every operation needs: the spaces, the models, and the branch that this `Memory` is on."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..extract.rules import RuleExtractor
 from ..kg.branch import Branch, LayerKey
 from ..kg.entries import MAIN, Owner, Reading, SpaceKind
 from ..kg.errors import InputError, StoreError
@@ -15,13 +17,16 @@ from ..kg.ontology import Ontology, Vocabulary
 from ..kg.space import Space, space_key
 from ..kg.view import View
 from ..retrieval.context.layout import PASTED
+from ..retrieval.embedder import Embedder, OnnxEmbedder
 from .arguments import read_time
 from .spaces import Spaces
 
 if TYPE_CHECKING:
     from ..extract.protocol import Extractor
-    from ..retrieval.embedder import Embedder
     from ..retrieval.retriever import Retriever
+
+RELAY_TURNS = 25
+"""In bulk work, how many turns the extractor hands to the embedder at a time."""
 
 
 class Whose(NamedTuple):
@@ -83,7 +88,7 @@ class Engine:
     zone: tzinfo
     ontology: Ontology | None
     extractor: "Extractor"
-    embedder: "Embedder"
+    embedder: Embedder
     retriever: "Retriever"
     count_tokens: Callable[[str], int] | None
     changed: set[Whose] = field(default_factory=set)
@@ -172,9 +177,22 @@ class Engine:
 
     def derive(self, turns: Sequence[Turn], vocabulary: Vocabulary) -> dict[Turn, Derived]:
         """Run the extractor and the embedder: the slow part of a write, best done with no lock held."""
-        if not turns:
-            return {}
-        found = self.extractor.extract(_without_pasted(turns), vocabulary)
+        is_local = isinstance(self.extractor, RuleExtractor) and isinstance(self.embedder, OnnxEmbedder)
+        if len(turns) < 2 * RELAY_TURNS or not is_local:  # an endpoint does best with one large batch
+            return self._embed(turns, self._extract(turns, vocabulary)) if turns else {}
+        # The embedder runs outside Python's lock, so another core can embed while this one extracts.
+        threads = ThreadPoolExecutor(2, "whilom-embed")
+        try:
+            parts = [turns[first : first + RELAY_TURNS] for first in range(0, len(turns), RELAY_TURNS)]
+            jobs = [threads.submit(self._embed, part, self._extract(part, vocabulary)) for part in parts]
+            return {turn: derived for job in jobs for turn, derived in job.result().items()}
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _extract(self, turns: Sequence[Turn], vocabulary: Vocabulary) -> Sequence[Sequence[Claim] | None]:
+        return self.extractor.extract(_without_pasted(turns), vocabulary)
+
+    def _embed(self, turns: Sequence[Turn], found: Sequence[Sequence[Claim] | None]) -> dict[Turn, Derived]:
         claims = [tuple(each or ()) for each in found]
         vectors = self.encode(turns, claims)
         names = [None if each is None else self.extractor.name for each in found]
