@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from ..kg.layer import Layer
 from ..kg.model import Message
+from ..kg.ontology import Vocabulary
 from .arrays import Growing
-from .bm25 import Bm25, terms
-from .encoding import Encoding, readable
+from .bm25 import Bm25, terms, words
+from .encoding import PASSAGE_CHARACTERS, Encoding, readable
 from .english import has_cue
 from .periods import DAY, Seconds, nearness
 from .query import Query
@@ -33,6 +34,9 @@ class MessageIndex:
         self.speakers: dict[str, int] = {}
         """A number for each name that messages go under."""
         self.words = Bm25(k1=0.8, b=0.4, longest=6)
+        self.types = Bm25(k1=0)
+        """The types of the things that people name: "instrument" for a message about an oboe."""
+        self._types_of: dict[str, list[str]] = {}
         self.passages = VectorIndex()
         self.passage_rows = Growing(np.int64)
         self.said, self.expires = Growing(np.float64), Growing(np.float64)
@@ -68,7 +72,7 @@ class MessageIndex:
         for message_id in layer.arrivals[self._seen :]:
             message = layer.messages[message_id]
             if message_id not in self.rows and message.role not in ("system", "statement"):
-                self._add(message, Encoding.unpack(layer.vectors[message_id]))
+                self._add(message, Encoding.unpack(layer.vectors[message_id]), layer.ledger.vocabulary)
         self._seen = len(layer.arrivals)
 
     def visible(self, query: Query) -> NDArray[np.bool_]:
@@ -86,8 +90,9 @@ class MessageIndex:
             np.maximum.at(near, self._named_time_rows.values, named)
         return near
 
-    def _add(self, message: Message, encoding: Encoding) -> None:
+    def _add(self, message: Message, encoding: Encoding, vocabulary: Vocabulary) -> None:
         row = self.rows[message.id] = self.words.add(terms(message.text))
+        self.types.add(self._types(message.text, vocabulary) if message.role == "user" else [])
         self.messages.append(message)
         self.encodings.append(encoding)
         self.first_passage.append(len(self.passages))
@@ -108,6 +113,12 @@ class MessageIndex:
         self.has_number.append(is_person and has_cue("number", message.text))
         self.is_unread.append(len(message.text) > readable(message))
         self._link(row, message)
+
+    def _types(self, text: str, vocabulary: Vocabulary) -> list[str]:
+        named = set(words(text[: PASSAGE_CHARACTERS * 4].lower()))
+        for word in named.difference(self._types_of):
+            self._types_of[word] = [stem for kind in vocabulary.types_of(word) for stem in terms(kind)[-1:]]
+        return [stem for word in named for stem in self._types_of[word]]
 
     def _link(self, row: int, message: Message) -> None:
         """Put a turn between its neighbours. A thread that runs for months is a new conversation each day."""

@@ -3,7 +3,8 @@
 Finding them takes one scan of each index. All else is worked out for these few alone.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,18 +23,35 @@ ALL_TERMS_COSINE = 0.5
 """The usual cosine of a passage that has every term of a query."""
 
 
+class Leads(NamedTuple):
+    """Where the best facts point."""
+
+    message_ids: Sequence[str]
+    """The messages that state them."""
+    terms: Mapping[str, float]
+    """The words of their entities, each weighted by its fact."""
+
+
 class MessagePool:
     """Each array has an entry for each of `rows`."""
 
     def __init__(
-        self, index: MessageIndex, query: Query, k: int, also: Iterable[str], without: frozenset[str]
+        self, index: MessageIndex, query: Query, k: int, leads: Leads, without: frozenset[str]
     ) -> None:
         self.index, self.query = index, query
         matches = term_matches(index.words, [() if "bm25" in without else (stem,) for stem in query.terms])
         scores = bm25(query, matches)
         # What came before a move is often told after it, so an anchor says nothing of when a thing was said.
         timeliness = index.timeliness(query) if query.periods and not query.is_anchored else None
-        self.rows = rows = self._gather(scores, timeliness, max(DEPTH, k), also)
+        types = term_matches(index.types, [() if "types" in without else (stem,) for stem in query.terms])
+        mentions = np.zeros(len(index), np.float32)
+        for stem, weight in leads.terms.items():
+            naming, _ = index.words.postings(stem)
+            mentions[naming] = np.maximum(mentions[naming], weight * min(1.5, index.words.idf(stem) / 5))
+        mentions[index.by_assistant.values] = 0
+        implied = bm25(query, types * (matches == 0)) + mentions / 2
+        self.rows = rows = self._gather(scores, implied, timeliness, max(DEPTH, k), leads.message_ids)
+        self.has_type, self.mentions = types[:, rows].T > 0, mentions[rows]
         self.bm25 = scores[rows]
         self.timeliness = np.zeros(len(rows)) if timeliness is None else timeliness[rows]
         self.before, self.after = (
@@ -55,7 +73,12 @@ class MessagePool:
         return np.where(self.rows[places] == rows, places, NONE)
 
     def _gather(
-        self, scores: Vectors, timeliness: NDArray[np.float64] | None, depth: int, also: Iterable[str]
+        self,
+        scores: Vectors,
+        implied: Vectors,
+        timeliness: NDArray[np.float64] | None,
+        depth: int,
+        also: Iterable[str],
     ) -> Rows:
         index, query = self.index, self.query
         visible = index.visible(query)
@@ -71,6 +94,7 @@ class MessagePool:
             if query.vector is not None:
                 passages, _ = index.passages.search(query.vector, count, allowed[index.passage_rows.values])
                 lists.append(index.passage_rows.values[passages])
+        lists.append(best_rows((implied + scores) * (visible & (implied > 0)), depth // 2))
         leading = np.concatenate([rows[:SURROUNDED] for rows in lists])
         following = index.after.values[leading]
         following = following[following != NONE]
@@ -80,7 +104,10 @@ class MessagePool:
         rows = rows[rows != NONE]
         prompts = index.before.values[rows[index.passage_count.values[rows] == 0]]
         rows = np.union1d(rows, prompts[prompts != NONE])
-        return np.asarray(rows[visible[rows]])
+        rows = rows[visible[rows]]
+        if query.is_a_turn:
+            rows = rows[[index.messages[row].text.strip() != query.text.strip() for row in rows.tolist()]]
+        return np.asarray(rows)
 
     def _compare(self) -> tuple[Vectors, Vectors, Vectors]:
         """The cosine of the best passage and of the best sentence, and each term's best word."""

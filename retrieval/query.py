@@ -49,6 +49,8 @@ class Query:
     anchor: Anchor | None
     is_anchored: bool = False
     """Whether `periods` came from the anchor."""
+    is_a_turn: bool = False
+    """An agent stores what the user says, and then asks for its context. That turn is no answer to itself."""
     order: Literal["earliest", "latest"] | None
     about_past: bool
     about_assistant: bool

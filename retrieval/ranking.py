@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
+from math import exp
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from ..kg.layer import Layer
 from ..kg.results import Hit
 from ..kg.view import View
+from .bm25 import terms
 from .fact_pool import FactPool
-from .found import FoundFact, FoundMessage
+from .found import RELEVANT, FoundFact, FoundMessage
 from .matching import best_rows
 from .message_index import NONE
 from .message_pool import MessagePool
@@ -21,6 +23,7 @@ Pool = TypeVar("Pool", FactPool, MessagePool)
 
 LEADING_FACTS = 30
 """How many facts pass their score on to the messages that state them."""
+NAMING_FACTS = 10
 MOST_EVIDENCE = 6
 AHEAD = 0.01
 
@@ -78,6 +81,16 @@ def evidence(facts: Scores[FactPool]) -> list[tuple[str, int]]:
         records = [edge.claims[0], *edge.claims[1:][1 - MOST_EVIDENCE :], *filter(None, [edge.closer])]
         stated += [(record.message.id, place) for record in records]
     return stated
+
+
+def entity_terms(facts: Scores[FactPool]) -> dict[str, float]:
+    """The words that the best facts add to a query, weighted from 1 for the very best downwards."""
+    weights: dict[str, float] = {}
+    best = best_rows(facts.total * (facts.relevance >= RELEVANT), NAMING_FACTS).tolist()
+    for place in best:
+        for stem in terms(facts.pool.edges[place].object):
+            weights.setdefault(stem, exp(6 * (facts.total[place] - facts.total[best[0]])))
+    return {stem: weight for stem, weight in weights.items() if stem not in facts.pool.query.terms}
 
 
 def score_messages(

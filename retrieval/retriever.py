@@ -1,6 +1,7 @@
 """The door to retrieval: keeps each layer's indexes, and runs a query over the layers of a view."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from weakref import WeakKeyDictionary
 
@@ -19,7 +20,7 @@ from .fact_index import FactIndex
 from .fact_pool import FactPool
 from .found import Found, FoundFact, FoundMessage
 from .message_index import MessageIndex
-from .message_pool import MessagePool
+from .message_pool import Leads, MessagePool
 from .query import Query, analyse
 from .ranking import Scores
 from .signals import SIGNALS
@@ -69,7 +70,7 @@ class Retriever:
     ) -> Context:
         from .context import build_context
 
-        found = self.find(view, query, k=CONTEXT_DEPTH, now=now, as_of=as_of)
+        found = self.find(view, query, k=CONTEXT_DEPTH, now=now, as_of=as_of, is_a_turn=True)
         return build_context(view, found, budget=budget, count_tokens=count_tokens)
 
     def events(
@@ -88,12 +89,15 @@ class Retriever:
         now: datetime,
         as_of: datetime | None = None,
         kinds: Collection[str] | None = None,
+        is_a_turn: bool = False,
     ) -> Found:
         """The best `k` of each kind."""
         kinds = () if not text.strip() else KINDS if kinds is None else kinds
         remembers = "fact" in kinds or "message" in kinds
         indexed = {layer: self._index(layer) for layer in view.layers if remembers and layer.messages}
-        query = self._anchored(self._analyse(text, indexed, now, as_of), indexed)
+        query = self._anchored(
+            replace(self._analyse(text, indexed, now, as_of), is_a_turn=is_a_turn), indexed
+        )
         facts: list[FoundFact] = []
         messages: list[FoundMessage] = []
         for layer, indexes in indexed.items():
@@ -128,7 +132,11 @@ class Retriever:
         if not len(messages) or "message" not in kinds:
             return fact_scores, None
         stated = ranking.evidence(fact_scores) if fact_scores and "graph" not in without else []
-        candidates = MessagePool(messages, query, k, (message_id for message_id, _ in stated), without)
+        named = (
+            ranking.entity_terms(fact_scores) if fact_scores and stated and "mentions" not in without else {}
+        )
+        leads = Leads([message_id for message_id, _ in stated], named)
+        candidates = MessagePool(messages, query, k, leads, without)
         return fact_scores, ranking.score_messages(candidates, fact_scores, stated, without)
 
     def _analyse(self, text: str, indexed: Indexed, now: datetime, as_of: datetime | None) -> Query:

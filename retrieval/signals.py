@@ -87,6 +87,16 @@ def sentence(pool: MessagePool) -> Values:
     return pool.sentence
 
 
+def types(pool: MessagePool) -> Values:
+    """It names a member of a type in the query, where the model sees little likeness: "pet", "axolotl"."""
+    return np.asarray(np.maximum(pool.has_type * SAME_WORD - pool.cover, 0) @ pool.query.shares)
+
+
+def mentions(pool: MessagePool) -> Values:
+    """It names an entity of one of the best facts, though it may state no fact itself."""
+    return pool.mentions
+
+
 def length(pool: MessagePool) -> Values:
     """A long text has a near word for any term by chance."""
     counts = np.array([len(pool.index.encodings[row].words) for row in pool.rows.tolist()])
@@ -203,6 +213,8 @@ MESSAGE_SIGNALS: dict[str, tuple[Callable[[MessagePool], Values], float]] = {
     "bm25": (bm25, 0.04),
     "vector": (sentence, 0.15),
     "words": (words, 0.2),
+    "types": (types, 1.0),
+    "mentions": (mentions, 0.04),
     "neighbours": (neighbours, 0.15),
     "conversation": (conversation, 0.3),
     "crowding": (crowding, 0.07),

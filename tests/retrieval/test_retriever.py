@@ -164,3 +164,21 @@ def test_an_embedder_without_word_vectors_works(tmp_path):
 def test_an_unknown_signal_is_refused():
     with pytest.raises(WhilomError, match=r"'grpah'.*graph"):
         Retriever(OnnxEmbedder(), without=frozenset({"grpah"}))
+
+
+def test_a_type_finds_a_message_that_states_no_fact(memory):
+    say(memory, *CHATTER, "Is the axolotl meant to be that pale?")
+    [hit] = found(memory, "pets", k=1)
+    assert "axolotl" in hit.text
+    assert hit.why["types"] > 0
+
+
+def test_a_fact_leads_to_other_messages_that_name_its_entity(memory):
+    say(memory, *CHATTER, "My dog is called Biscuit.", "Is cheese bad for Biscuit?")
+    assert ["Biscuit" in text for text in texts(memory, "my dog", k=2)] == [True, True]
+
+
+def test_a_stored_question_is_no_context_for_itself(memory):
+    say(memory, "What is my blood type?")
+    assert memory.context("What is my blood type?", user_id="ana").hits == []
+    assert texts(memory, "What is my blood type?") == ["What is my blood type?"]
