@@ -16,6 +16,15 @@ _GENERATIONS = frozenset(["jr", "sr", "junior", "senior", "ii", "iii"])
 _UNSPOKEN = frozenset(["of", "and", "the", "for"])
 _SHORTEST_MISSPELT = 7
 """Shorter names are too often one letter from another: Milo and Mila, trail and trial."""
+_LATIN_ACCENTS = re.compile("(?<=[a-zæø])[\\u0300-\\u036f]+|[\\ufe00-\\ufe0f]")
+_SHAPES = {"Mn": "x", "Mc": "x", "Sc": "$"}
+"""`re` has no class for the marks of a script, which are part of a word, or for currency signs."""
+_WORD = re.compile(
+    r"""(?:(?<!\S)[-+](?=\$?\d))? (?:\$\ ?(?=\d))?
+    \w+ (?:[.:/@-]\w+)*
+    (?:[+\#]+ | (?<=\d)\ ?[$%](?!\ ?\d) | (?<!\w{3})-(?!\S))?""",
+    re.VERBOSE,
+)
 
 Clue = tuple[str, str]
 
@@ -33,10 +42,22 @@ class Name(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """A name without its case, accents, punctuation and leading article."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    words = re.findall(r"\w+(?:[.:/@-]\w+)*[+#]*", plain)
+    """A name without its case, Latin accents, punctuation and leading article.
+
+    Signs that change the meaning stay: €900 is not $900, A- is not A, and C# is not C.
+    """
+    plain = shape = name.casefold()
+    if not plain.isascii():
+        bare = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", plain))
+        plain = unicodedata.normalize("NFC", bare).replace("−", "-")
+        shape = "".join(_SHAPES.get(unicodedata.category(c), c) for c in plain)
+    words = [plain[match.start() : match.end()].replace(" ", "") for match in _WORD.finditer(shape)]
     return " ".join(words[1:] if len(words) > 1 and words[0] in _ARTICLES else words) or plain.strip()
+
+
+def without_currency(key: str) -> str:
+    """For looser matches: "not 900" takes back "$900"."""
+    return "".join(c for c in key if unicodedata.category(c) != "Sc")
 
 
 def standard(key: str, vocabulary: Vocabulary) -> str:
@@ -48,7 +69,7 @@ def standard(key: str, vocabulary: Vocabulary) -> str:
     if len(words) == 2 and words[0] not in ("will", "bill", "rob", "sue"):
         words[0] = vocabulary.given_name(words[0])
     words = words[:-1] if len(words) > 1 and words[-1] in _LEGAL_FORMS else words
-    return " ".join(words) if any(c.isdigit() for c in key) else re.sub(r"[ -]", "", " ".join(words))
+    return " ".join(words) if any(c.isdigit() for c in key) else re.sub(r" |-(?=\w)", "", " ".join(words))
 
 
 def offered(name: Name, vocabulary: Vocabulary) -> set[Clue]:

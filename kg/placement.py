@@ -8,7 +8,7 @@ import Stemmer
 
 from .entities import Entities, gives_alias
 from .model import RecordedClaim
-from .names import name_key
+from .names import name_key, without_currency
 from .ontology import Vocabulary
 from .topics import Topic
 
@@ -178,7 +178,7 @@ class Placer:
         )
 
     def _stems(self, phrase: str) -> tuple[str, ...]:
-        words = (word for word in name_key(phrase).split() if word not in _FUNCTION_WORDS)
+        words = (word for word in without_currency(name_key(phrase)).split() if word not in _FUNCTION_WORDS)
         return tuple(self._stemmer.stemWords([self._vocabulary.synonym(word) for word in words]))
 
     def _closings(self, record: RecordedClaim, subject: str, predicate: str, about: str) -> Iterator[Closing]:
@@ -187,7 +187,8 @@ class Placer:
         kind = self._vocabulary.type_of(claim.object)
         if old := self._stems(self._entities.resolve(claim.replaces).key) if claim.replaces else ():
             # A bare number names a value only within its measure, which is the topics' business.
-            is_open = claim.stance == "correct" or (claim.changed and not all(word.isdigit() for word in old))
+            is_number = all(word.rstrip("%").isdigit() for word in old)
+            is_open = claim.stance == "correct" or (claim.changed and not is_number)
             kind_of_old = self._vocabulary.type_of(claim.replaces)
             yield Closing(
                 subject,
@@ -242,6 +243,6 @@ class Placer:
             replaces=frozenset(
                 self._stems(claim.replaces)
                 if claim.measure == "choice"
-                else name_key(claim.replaces.replace(",", "")).split()
+                else without_currency(name_key(claim.replaces.replace(",", ""))).rstrip("%").split()
             ),
         )

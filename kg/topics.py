@@ -95,7 +95,7 @@ def _is_ambiguous(found: list[Topic]) -> bool:
 
 
 def _is_same_value(one: Topic, other: Topic) -> bool:
-    if "choice" in (one.record.claim.measure, other.record.claim.measure):
+    if not {"choice", "money"}.isdisjoint((one.record.claim.measure, other.record.claim.measure)):
         return one.value <= other.value or other.value <= one.value
     return one.value == other.value
 

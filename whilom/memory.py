@@ -159,7 +159,7 @@ class Memory:
         task_id: Id | None = None,
         agent_id: Id | None = None,
     ) -> Fact:
-        """State a fact directly. A predicate that starts with `not_` denies."""
+        """State a fact directly. "I" and "me" are the user. A predicate that starts with `not_` denies."""
         audience = Audience(user_id, session_id, task_id, agent_id)
         return writing.remember(
             self._engine, (subject, predicate, object), audience, scope, kind, (valid_from, valid_to), ttl

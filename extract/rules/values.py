@@ -43,7 +43,7 @@ _PATTERNS = {
     "weekday": rf"{_WEEKDAY}s|{_WEEKDAY} (?:morning|afternoon|evening|night)s",
     "age": rf"{_NUMBER}[ -](?:years?|months?|yrs?)[ -]old|\d\d? ?y/?o",
     "rate": rf"(?:a|an|per|each) (?:{_PERIOD}|hour|head|person)(?! (?:ago|back|and a half|or two|off|from))|/(?:mo|month|yr|year|hr|hour|week)",
-    "unit": rf"{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: (?:and )?\d\d? ?{_TIME_UNIT})?",
+    "unit": rf"(?:(?<!\S)[-−](?=\d))?{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: (?:and )?\d\d? ?{_TIME_UNIT})?",
     "ordinal": rf"\d{{1,6}}(?:st|nd|rd|th)|{either(NUMBERS['ordinal'][2:])}",
     "number": _RANGE,
     "id": r"(?-i:[A-Z]{1,3}\d{1,4}[A-Z]? \d?[A-Z]{2,3})|#\d+|(?=[a-z_-]{0,24}\d)[a-z0-9]+(?:[-_/][a-z0-9]+)+|(?=[a-z]{0,24}\d)[a-z0-9]{6,}",
@@ -79,7 +79,7 @@ def number_in(text: str) -> float | None:
     if match is None:
         return None
     if match[1][0].isdigit():
-        number = float(match[1].replace(",", ""))
+        number = float(match[1].replace(",", "")) * (-1 if lower.startswith(("-", "−")) else 1)
     else:
         number = sum(_SMALL.get(word, 0) + _TENS.get(word, 0) for word in re.split("[- ]", match[1]))
     return float(number * _SCALES.get(match[2], 1))
@@ -99,9 +99,11 @@ def unit_in(text: str, measure: str) -> str | None:
 def comparable(text: str) -> str:
     """A value in one spelling, so that "Four" equals "4" and "14 April" equals "Apr 14th"."""
     lower = re.sub(r"\b(?:the|of|on|at|by|about|around|a|per|past|last|now|over|almost|nearly|roughly)\b|(?<=\d)(?:st|nd|rd|th)\b", " ", text.lower())
+    codes = [CURRENCIES[match[0]].lower() for match in _CURRENCY.finditer(lower)][:1]
+    lower = _CURRENCY.sub(" ", lower)
     lower = re.sub(r"\btwice\b", "2 times", re.sub(r"\bonce\b|\bevery\b", "1 times", lower))
     lower = re.sub(rf"\b({either(_ORDINALS)}|single)\b", lambda m: f"{number_in(m[0]):g}", lower)
     lower = _FIRST_NUMBER.sub(lambda m: m[0] if m[0].count(".") else f" {number_in(m[0]):.0f} ", lower)
-    parts = re.findall(r"\d+(?:\.\d+)*|[^\W\d]+", lower)
+    parts = ["minus"] * text.startswith(("-", "−")) + re.findall(r"\d+(?:\.\d+)*|[^\W\d]+", lower)
     months = [part[:3] for part in parts if part in NUMBERS["months"]]
-    return " ".join(months + [part.removesuffix("s") for part in parts if part not in NUMBERS["months"]])
+    return " ".join(months + [part.removesuffix("s") for part in parts if part not in NUMBERS["months"]] + codes)

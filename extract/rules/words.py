@@ -12,7 +12,7 @@ from .values import find_values
 
 _TOKEN = re.compile(
     r"""(?P<title>"[^"]+"|`[^`]+`|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))+'(?!\w))
-    |(?P<word>w/o?(?!\w)|\b(?:Dr|Mr|Mrs|Ms|Prof|St|Jr|Sr)\.|[\w█]+(?:(?:[-./&+_]|'(?!(?:s|m|re|ve|ll|d)\b))[\w█]+)*(?:\+\+?|\#)?)
+    |(?P<word>w/o?(?!\w)|\b(?-i:AB|[A-DO])[-−](?![\w-])|\b(?:Dr|Mr|Mrs|Ms|Prof|St|Jr|Sr)\.|[\w█]+(?:(?:[-./&+_]|'(?!(?:s|m|re|ve|ll|d)\b))[\w█]+)*(?:\+\+?|\#)?)
     (?P<clitic>'(?:s|m|re|ve|ll|d)\b|(?<=s)'(?!\w))?
     |(?P<mark>[,;:()&@—–]|->|→|(?<!\w)-+|-+(?!\w))""",
     re.VERBOSE | re.IGNORECASE,

@@ -10,7 +10,7 @@ from ..kg.branch import Branch
 from ..kg.entries import Body
 from ..kg.errors import ConflictError, InputError
 from ..kg.layer import Layer
-from ..kg.model import CONTEXT_TURNS, REDACTED, Claim, Kind, Message, Scope, Turn
+from ..kg.model import CONTEXT_TURNS, REDACTED, USER, Claim, Kind, Message, Scope, Turn
 from ..kg.ontology import snake_case
 from ..kg.results import AddResult, Fact, Reextracted
 from ..kg.space import Space
@@ -21,6 +21,7 @@ from .messages import place, tombstone
 UNRELATED_AFTER = timedelta(days=1)
 """Messages with no session share one conversation. So far apart, one does not answer the other."""
 REEXTRACT_BATCH = 200
+_FIRST_PERSON = frozenset(["I", "i", "me", "Me", "myself", "Myself"])
 
 
 def add(engine: Engine, whose: Whose, messages: Sequence[Message]) -> AddResult:
@@ -65,6 +66,8 @@ def remember(
 ) -> Fact:
     """A stated fact is a message of its own, so that it is folded, edited and erased like any other."""
     subject, predicate, value = statement
+    subject = USER if subject in _FIRST_PERSON else subject
+    value = USER if value in ("me", "myself") else value  # "I" and "Me" can be a grade or a title
     start, end = engine.time(valid[0], "valid_from"), engine.time(valid[1], "valid_to")
     if start and end and end <= start:
         raise InputError(f"valid_to={valid[1]!r} is not after valid_from={valid[0]!r}. Swap or change them.")

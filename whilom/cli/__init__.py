@@ -7,7 +7,8 @@ from ..kg.errors import WhilomError
 from .frame import app
 from .output import complain
 
-_GROUPS = "demo writing importing bulk reading editing forgetting versions store mcp serve bench speed soak"
+_GROUPS = """demo writing importing bulk reading editing forgetting versions store mcp serve
+bench sample speed soak"""
 """In the order in which --help shows them."""
 
 for _group in _GROUPS.split():
