@@ -1,5 +1,6 @@
 """Where one claim stands: its slot (rule 1), and what it closes in other slots."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -17,6 +18,11 @@ _SAID_OF_ANY_TASTE = frozenset(
     ["food", "film", "music", "book", "game", "eat", "drink", "watch", "play", "go", "do"]
 )
 """Who likes "horror films" or "watching horror" likes "horror"."""
+
+
+def _core(phrase: str) -> str:
+    head, *rest = re.split(r"(?<=\w) (?:of|for|with|from|in|on|at) ", phrase)
+    return " ".join([head, *(word for piece in rest for word in piece.split() if not word.islower())])
 
 
 class Slot(NamedTuple):
@@ -73,6 +79,8 @@ class Closing:
             ) or own == other.words
         if self.reach == "wider":
             return other.words <= own
+        if other.record.claim.kind == "plan" and own and own.isdisjoint(other.core):
+            return False  # selling the van leaves the plan to buy a shed for the van
         # Giving up coffee leaves the coffee table alone.
         is_other_thing = (
             bool(self.kind and other.kind) and self.kind not in other.kinds and own != other.words
@@ -99,6 +107,8 @@ class Placement:
     subjects: tuple[str, ...]
     predicates: tuple[str, ...]
     words: frozenset[str]
+    core: frozenset[str]
+    """Its names, and its words up to the first preposition."""
     implied: frozenset[str]
     """Other words by which an ending may name it: its verb, and the types of its object."""
     kinds: tuple[str, ...]
@@ -158,7 +168,7 @@ class Placer:
         kinds = vocabulary.types_of(claim.object)
         verb = (
             ()
-            if vocabulary.holds_one(predicate) and predicate.startswith("has")
+            if claim.kind == "plan" or (vocabulary.holds_one(predicate) and predicate.startswith("has"))
             else self._stems(predicate.replace("_", " "))
         )
         is_shared = claim.measure == "choice" and not claim.subject_type and record.message.role == "user"
@@ -170,6 +180,7 @@ class Placer:
             subjects=tuple({subject, name_key(record.message.speaker)}) if is_shared else (subject,),
             predicates=(predicate, "likes") if is_favorite else (predicate,),
             words=frozenset(self._stems(target)),
+            core=frozenset(self._stems(_core(claim.object))),
             implied=frozenset((*verb, *self._stems(" ".join(k for k in kinds[:2] if " " not in k)))),
             kinds=kinds,
             is_lasting=is_favorite or vocabulary.is_lasting(predicate),
@@ -195,7 +206,7 @@ class Placer:
                 "" if is_open else predicate,
                 "",
                 old,
-                "named",
+                "same" if set(old) < set(words) else "named",  # oat milk replaces milk, but not soy milk
                 kind=kind_of_old,
                 spares_lasting=is_open and claim.stance != "correct",
             )

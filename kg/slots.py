@@ -71,7 +71,9 @@ class Slots:
                 "assert",
                 "correct",
             )
+            is_own_plan = closer.message.id == member.record.message.id and member.record.claim.kind == "plan"
             if closing.reaches(member) and not (
+                is_own_plan or
                 (is_sibling and closing.reach == "narrower")
                 or (is_sibling and closer.claim.start == member.record.claim.start)
             ):

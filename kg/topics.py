@@ -25,6 +25,9 @@ _HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
 """People have several of these at once, so "my email" need not be "my work email"."""
 _LOOSE_TYPES = frozenset(["", "place", "tool", "app", "software"])
 _HAVING = frozenset(["has", "drives", "uses", "chose"])
+_NOT_YET_CHOSEN = frozenset(["has", "considers", "wants_to", "needs_to", "tries_to"])
+_COUNTED_ANYWHERE = frozenset(["point", "time", "mile", "comment", "like", "view", "item", "person"])
+"""A count of these is of something that the rest of the clause has to name."""
 _BRIEF = 200
 """In a longer message, a word of change says too little to close anything on a guess."""
 _EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
@@ -162,8 +165,12 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
         return Likeness.NONE
     if is_counted and earlier.head != later.head and "person" not in (earlier.head, later.head):
         return Likeness.NONE
-    if is_counted and new.activity == "finish" and not has_grown and new.stance != "correct":
+    is_tally = new.activity == "finish" or (new.predicate.startswith("has_") and not new.changed)
+    if is_counted and is_tally and not has_grown and new.stance != "correct":
         return Likeness.NONE  # a tally of things done never shrinks
+    is_adrift = is_counted and before | after <= _COUNTED_ANYWHERE and not earlier.context & later.context
+    if is_adrift and not (new.changed and len(later.record.message.text) < _BRIEF):
+        return Likeness.NONE
     is_same_verb = old.predicate == new.predicate or (bool(old.activity) and old.activity == new.activity)
     if before == after:
         return Likeness.SAME if before or is_same_verb else Likeness.NONE
@@ -173,7 +180,7 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
         return Likeness.NEAR if new.changed and (is_told or is_implied) else Likeness.NONE
     is_routine = new.measure in ("frequency", "tenure")
     if _differ(before, after):
-        is_near = new.changed and earlier.head != later.head
+        is_near = new.changed and earlier.head != later.head and new.measure != "tenure"
     elif new.measure in _HELD_SIDE_BY_SIDE:
         is_near = new.changed
     elif after < before:
@@ -197,7 +204,7 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
         return Likeness.NONE
     is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
     shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
-    if shares and (new.changed or new.activity == "decide"):
+    if shares and (new.changed or (new.activity == "decide" and old.predicate not in _NOT_YET_CHOSEN)):
         return Likeness.SAME if before == after and is_same_relation else Likeness.NEAR
     if not new.changed:
         is_single = new.exclusive or (is_same_relation and (old.exclusive or not later.is_animate))

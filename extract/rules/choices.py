@@ -34,7 +34,8 @@ def revisable(scene: Scene, clause: Clause, claim: Claim) -> Claim:
         return claim
     phrases = [part.phrase for part in clause.parts if not (part.phrase.is_time or part.phrase.is_pronoun or part.is_denied)]
     words = content_words(phrases)
-    changed = (scene.is_changing and scene.is_brief or clause.says("change")) and not clause.says("adding")
+    is_news = "instead" in clause.adverbs or (clause.says("change") and not clause.is_perfect and (claim.kind != "plan" or "now" in clause.adverbs and not clause.modal and clause.lead in ("", "plan to")))
+    changed = (scene.is_changing and scene.is_brief or is_news) and not clause.says("adding")
     ahead = timing.coming(clause, scene.message.at)
     if ahead and claim.kind == "plan" and ahead.precision in ("day", "time"):
         return replace(claim, measure="date", value=ahead.start.date().isoformat(), topic=keywords(words) or clause.lemma, changed=changed)
@@ -70,7 +71,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     is_gone_with = verb in ("go", "stick") and link == "with" and not scene.role_in(parts[0].phrase)
     is_ahead = clause.is_progressive or clause.tense == "future" or clause.aim == "plan"
     is_settled = verb == "use" and clause.tense == "future" and scene.is_brief and _is_option(scene, parts[0].phrase)
-    is_adopted = verb in _ADOPTING and not link and (is_settled or (is_deciding(scene, clause) and (verb in ("use", "have") or _is_option(scene, parts[0].phrase))) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect))
+    is_adopted = verb in _ADOPTING and not link and (is_settled or (is_deciding(scene, clause) and (verb in ("use", "have") or _is_option(scene, parts[0].phrase))) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect and not parts[0].phrase.is_mine and clause.lemma != "make"))
     if not (is_chosen or is_gone_with or is_adopted) or not (is_contentful(parts[0].phrase) or scene.types(parts[0].phrase)):
         return
     old = clause.linked("instead of", "rather than", "over")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from .inflection import FORMS
-from .lexicon import MOOD, NOUNS, ROLES
+from .lexicon import MOOD, NOUNS, ROLES, VERBS
 from .moods import is_inverted
 from .phrases import Part, Phrase
 from .predication import Clause, read_clause
@@ -108,7 +108,8 @@ def _one_verb_each(segment: _Segment) -> Iterator[_Segment]:
         if not word.is_finite:
             continue
         start = _start_of_subject(words, second, index)
-        is_reported = words[first].lemma in MOOD["reporting"] | MOOD["believing"] and start < second
+        main = next((w for w in reversed(words[first:index]) if w.is_verb), words[first])
+        is_reported = main.lemma in MOOD["reporting"] | MOOD["believing"] and start < second
         is_joined = words[start - 1].lower in _PREPOSITIONS_THAT_JOIN and start < second
         is_certain = word.lemma in ("be", "have") or word.tag == "MD"
         if words[first].tag == "VBG" and first == 0 and not segment.opener and (is_certain or word.tag == "VBZ"):
@@ -155,10 +156,12 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
         return
     last, is_attached = _last_phrase(previous), not (clause.opener or clause.mark)
     reports = previous.lemma in _GOVERNING and (not last or last.is_pronoun or last.is_time or last.is_adjective)
-    if clause.subject and (is_attached or clause.opener in ("that", "like")) and reports:
+    is_whole = clause.opener == "that" and clause.object is not None and previous.lemma in MOOD["reporting"] and previous.object is None
+    if clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or is_whole):
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
-        is_author = len(previous.parts) > 1 and previous.parts[-1].link == "by" and clause.opener == "which"
+        is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit"}
+        is_author = len(previous.parts) > 1 and (previous.parts[-1].link == "by" and clause.opener == "which" or previous.parts[-1].link in ("from", "at") and is_got)
         if last and last.head.lower in ("someone", "somebody") and previous.parts[-1].link == "as" and len(before) == 1 and not previous.verb:
             clause.opener = "as"  # as someone who lives in Cork
             return
@@ -215,6 +218,8 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
     assert clause.verb is not None
     previous, first = before[-1], next(word for word in clause.words if word.is_verb)
     main = next((c for c in reversed(before) if c.antecedent is None and c.mark != "("), previous)
+    if previous.antecedent and main.verb and clause.opener == "and" and clause.mark == ",":
+        previous = main  # the comma closes the relative clause
     is_resumed = clause.opener == "resumed" or (clause.mark in (",", ")", "-", "—") and not clause.opener)
     if main.verb is None and main.parts and not main.parts[0].link and is_resumed and first.is_finite:
         is_set_off = previous is not main or main.parts[0].phrase.apposed or first.tag == "VBZ"
@@ -237,6 +242,8 @@ def _agrees(clause: Clause, first: Word, previous: Clause) -> bool:
     is_speaker = previous.subject is None or previous.subject.head.lower in ("i", "we")
     if first.tag == "VBG" and not (clause.opener and (previous.verb and previous.verb.tag == "VBG" or _has_action(previous, first))):
         return False
+    if first.tag == "VBZ" and is_speaker:
+        return False
     if not clause.opener and first.tag != "VBZ":
         return is_speaker and previous.mood == "statement" and not is_inverted(previous) and first.tag != "VBP"
     return is_speaker or first.tag not in ("VBP", "VB", "VBG") or (previous.verb is not None and previous.verb.tag != "VBZ")
@@ -249,10 +256,11 @@ def _has_action(previous: Clause, first: Word) -> bool:
 def _share_verbs(clause: Clause, previous: Clause, first: Word) -> None:
     """I plan to quit and travel. I love to swim and dance."""
     clause.tense, clause.modal, clause.aim = previous.tense, previous.modal, previous.aim
+    clause.lead = previous.lead
     clause.is_perfect, clause.is_progressive = previous.is_perfect, previous.is_progressive
     clause.is_negated = clause.is_negated or (previous.is_negated and clause.opener != "but")
     if _has_action(previous, first):
-        action = next(part for part in previous.parts if part.is_action)
+        action = next(part for part in reversed(previous.parts) if part.is_action)
         if action is not previous.parts[0]:
             clause.mood = "unreal"
         own = Part(action.link, Phrase([first]), first, is_action=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...kg.model import Claim
 from . import choices, copulas, gists, measures, people, relations, statements, timing
 from .instructions import instruction, is_addressed
-from .lexicon import ADJECTIVES, NOUNS
+from .lexicon import ADJECTIVES, NOUNS, VERBS
 from .predication import Clause
 from .scene import Referent, Scene
 
@@ -44,7 +44,7 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         return [c for c in relations.framed(scene, clause, scene.speaker) or () if c.predicate in ("uses", "")] or _of_thing(scene, clause, who)
     if clause.verb is None:
         return _fragment(scene, clause)
-    if clause.subject is None and _is_participle(scene, clause):
+    if clause.verb.tag == "MD" or (clause.subject is None and _is_participle(scene, clause)):
         return []
     if clause.subject is None and clause.verb.tag == "VBG" and not clause.is_perfect and clause.tense == "present" and not clause.aim:
         # "Using these notes, write…" has no "I am" left out, so only the surest readings are taken.
@@ -60,6 +60,8 @@ def _is_participle(scene: Scene, clause: Clause) -> bool:
     """"Packed with vitamins" describes something, where "packed my bags" has lost its "I"."""
     if clause.lemma in ("be", "excite") and not clause.parts[1:] and not (clause.says("ongoing") or timing.spans(clause, scene.message.at)) or (clause.verb and clause.verb.tag == "VBZ"):
         return True  # "Been a long road" and "takes courage" have lost an "it"
+    if clause.verb and (clause.verb.lower in ("given", "taken", "written", "chosen", "known", "shown") and not clause.is_perfect and not clause.is_passive or clause.fronted and clause.verb.tag in ("VB", "VBP")):
+        return True
     if scene.is_brief or clause.opener in ("after", "since", "ever since") or clause.is_perfect or clause.is_passive:
         return clause.verb is not None and clause.verb.lower in ADJECTIVES["conversational"] - {"set", "done", "back", "finished", "lost", "used", "moved", "committed"}
     follows_speaker = not (clause.mark or clause.opener) or scene.subject(scene.clauses[-1]) == scene.speaker if scene.clauses else True
@@ -80,6 +82,9 @@ def _fragment(scene: Scene, clause: Clause) -> list[Claim]:
 def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]:
     if clause.aim in ("consider", "want"):
         return []
+    if clause.object and clause.object.head.lower == "me" and clause.lemma in VERBS["hiring"] and clause.is_done and not clause.is_negated and clause.subject and clause.subject.is_name:
+        fields = timing.when_it_happened(clause, scene.message.at)
+        return [scene.claim(clause, scene.speaker, "works_at", clause.subject.text, object_type="company", changed=True, **fields)]
     if clause.object and clause.object.head.lower == "me":  # work moved me to Oslo
         if clause.lemma in ("scare", "terrify", "frighten") and clause.subject and who and clause.tense == "present":
             return [scene.claim(clause, scene.speaker, "fears", clause.subject.text)] * (not clause.is_negated)
@@ -133,6 +138,7 @@ def _is_ahead(scene: Scene, clause: Clause) -> bool:
 
 
 def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> Iterator[Claim]:
+    yield from people.birth(scene, clause, who)
     ended = list(relations.without_object(scene, clause, who))
     framed = ended or relations.framed(scene, clause, who)
     base = next((claim for claim in framed or () if claim.stance == "assert"), None)
@@ -148,7 +154,7 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     is_told = bool(valued) and not all(claim.rests_on for claim in valued) and (clause.is_perfect or not timing.when_it_happened(clause, scene.message.at))
     if is_known and _is_event(scene, clause) and not is_told and all(c.stance == "end" or c.predicate == "studied" for c in framed or ()):
         yield from (replace(c, confidence=0.7) if clause.subject is None else c for c in statements.event(scene, clause, who))
-    elif (clause.lemma in ("be", "feel") or clause.is_passive) and not framed and not valued:
+    elif (clause.lemma in ("be", "feel") or clause.is_passive) and framed is None and not valued:
         yield from copulas.description(scene, clause, who)
 
 

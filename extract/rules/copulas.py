@@ -131,6 +131,10 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             continue
         if part.link or part.is_inner or part.is_denied or part.is_action or phrase.is_time or phrase.value:
             continue
+        if any(p.link or p.is_action for p in clause.parts[: clause.parts.index(part)] if not p.phrase.is_time):
+            break
+        if phrase.words[0].lower in ADJECTIVES["conversational"] and not phrase.determiner and not phrase.is_adjective:
+            break  # I'm glad people came
         words = [word for word in phrase.words if word.lower not in NOUNS["intensifiers"]] or phrase.words
         if head.lemma in NOUNS["enthusiasts"] and len(words) > 1 and words[-2].is_noun and head.lemma != "person":
             predicate = "dislikes" if fields.get("stance") == "deny" else "likes"
@@ -138,7 +142,7 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         elif phrase.is_adjective:
             has_complement = any(p.link in ("to", "about", "of", "by", "that", "on", "in", "at") for p in clause.parts[1:2])
             is_cut_short = clause.antecedent is not None or clause.words[-1].tag in ("IN", "TO")
-            if head.lower in ADJECTIVES["marital"] or head.lower not in ADJECTIVES["conversational"] and not (has_complement or is_cut_short) and _is_trait(who, head.lower):
+            if head.lower in ADJECTIVES["marital"] or head.lower not in ADJECTIVES["conversational"] and not (has_complement or is_cut_short) and _is_trait(scene, who, head.text):
                 yield _adjective(scene, clause, who, render(words), fields)
         elif re.fullmatch(r"(?:A|B|AB|O) ?(?:positive|negative|pos|neg|[+-])", phrase.text):
             yield scene.claim(clause, who, "blood_type", phrase.text, **fields)
@@ -146,15 +150,27 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             is_greeting = len(clause.parts) == 1 and head.text[0].isupper() and not clause.is_negated and head.text.isalpha()
             if is_greeting and clause.subject is not None and clause.subject.head.lower == "i" and not head.text.isupper():
                 yield scene.claim(clause, who, "name", phrase.text, object_type="person", confidence=0.7)
-        elif is_contentful(phrase) and (who.is_animate or head.lemma in PEOPLE["identities"] | ROLES):
+        elif _is_a_kind_of_person(scene, who, phrase):
             text = spell([replace(p, phrase=Phrase(words)) if p is part else p for p in following(clause.parts, part, ("of",))])
             yield scene.claim(clause, who, "is", text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
 
 
-def _is_trait(who: Referent, adjective: str) -> bool:
+def _is_a_kind_of_person(scene: Scene, who: Referent, phrase: Phrase) -> bool:
+    head = phrase.head
+    if head.lemma == "person":
+        return len(phrase.words) > 1 and phrase.words[-2].lower not in ADJECTIVES["conversational"] | ADJECTIVES["idle"] and phrase.article != "the"
+    if not is_contentful(phrase) or head.lemma in NOUNS["locals"] and len(phrase.words) > 1:
+        return False
+    is_human = head.lemma in PEOPLE["identities"] | ROLES or head.lemma.endswith(("er", "or", "ist", "ian"))
+    is_likely = scene.is_terse or head.is_name or is_human or (who.kind == "pet" and "animal" in scene.types(phrase))
+    return is_likely if who.is_animate else head.lemma in PEOPLE["identities"] | ROLES
+
+
+def _is_trait(scene: Scene, who: Referent, adjective: str) -> bool:
     """Of others, "she's lovely" is an opinion. A bare name may not be a person's at all."""
     is_plain = adjective in ADJECTIVES["marital"] | ADJECTIVES["passing"] or adjective in ("pregnant", "deaf", "blind", "retired") or adjective.endswith(("etic", "atic", "exic", "iac", "tolerant", "handed", "istic"))
-    return who.kind == "speaker" or is_plain
+    is_lasting = adjective[0].isupper() or adjective in ADJECTIVES["traits"] or scene.is_terse
+    return (who.kind == "speaker" and is_lasting) or is_plain
 
 
 def _adjective(scene: Scene, clause: Clause, who: Referent, text: str, fields: timing.Fields) -> Claim:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rapidfuzz import fuzz
+
 from ...kg.echoes import MEANT
 from ...kg.model import Claim
 from .lexicon import CORRECTIONS, finder
@@ -14,6 +16,8 @@ from .values import comparable, find_values, number_in
 from .wording import is_contentful
 
 _HINTING = finder(CORRECTIONS["hints"])
+_MISTYPED = 65
+"""How alike, out of 100, a word and its correction are taken to be."""
 _OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "no ", "hang on", "hold on", "ah", "ugh")
 
 
@@ -37,7 +41,7 @@ def corrected(scene: Scene) -> list[Claim]:
         if wrong or (is_sure and holds_one):
             fixed = replace(claim, stance="correct", replaces=wrong or claim.replaces, changed=claim.changed or bool(claim.measure))
             return [fixed if c is claim else c for c in scene.claims if not (old and c.object.lower() == old.lower())]
-    return [*scene.claims, *(_restated(scene, old) if is_sure or not stated else ())]
+    return [*scene.claims, *(_restated(scene, old, is_sure=is_sure) if is_sure or not stated else ())]
 
 
 def _wrong_values(scene: Scene, *, is_sure: bool) -> Iterator[str]:
@@ -53,7 +57,7 @@ def _wrong_values(scene: Scene, *, is_sure: bool) -> Iterator[str]:
 def _same_kind(scene: Scene, new: Claim) -> str:
     """The value that the speaker last gave the same predicate."""
     earlier = _own_last_turn(scene)
-    said = [c for c in earlier.claims if (c.subject, c.predicate) == (new.subject, new.predicate)] if earlier else []
+    said = [c for c in earlier.claims if (c.subject, c.predicate) == (new.subject, new.predicate)] if earlier and (new.kind != "plan" or scene.is_terse) else []
     return said[0].object if len(said) == 1 and said[0].object != new.object else ""
 
 
@@ -72,7 +76,7 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     for clause in sorted(filter(offers, scene.clauses), key=lambda clause: clause.verb is None):
         for part in clause.parts:
             for phrase in (*part.phrase.apposed, part.phrase):
-                is_cue = bool(CORRECTING.search(phrase.text)) or phrase.head.lower in ("wait", "no", "sorry", "mistake", "bad", "brain")
+                is_cue = bool(CORRECTING.search(phrase.text)) or phrase.head.lower in ("wait", "no", "sorry", "mistake", "bad", "brain", "thanks")
                 is_value = is_contentful(phrase) or any(word.measure for word in phrase.words) or scene.types(phrase)
                 is_value = is_value and (len(scene.message.text) < 80 or clause.lemma == "mean" or not phrase.determiner)
                 if is_value and not (part.is_denied or part.is_action or is_cue):
@@ -80,7 +84,7 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     return None
 
 
-def _restated(scene: Scene, old: str | None) -> Iterator[Claim]:
+def _restated(scene: Scene, old: str | None, *, is_sure: bool) -> Iterator[Claim]:
     """The claim of the speaker's last turn that the new value fits, with that value."""
     right = _right_value(scene)
     earlier = right and _own_last_turn(scene)
@@ -94,12 +98,14 @@ def _restated(scene: Scene, old: str | None) -> Iterator[Claim]:
     def fit(claim: Claim) -> tuple[bool, bool, bool]:
         is_named = bool(old) and str(old).lower() in claim.object.lower()
         is_alike = any(find_values(claim.object)) if word else bool(kind) and kind == claim.object_type
+        is_alike = is_alike or fuzz.ratio(phrase.text.lower(), claim.object.lower()) >= _MISTYPED
         return is_named, is_alike, claim.object[:1].isupper() == phrase.text[:1].isupper()
 
     said = [c for c in earlier.claims if c.stance in ("assert", "correct") and c.object and (c.kind != "plan" or c.measure or old)] if earlier else []
     wrong = max(said, key=fit, default=None)
-    if wrong is None or (word and not any(fit(wrong)[:2])) or (old and not fit(wrong)[0] and len(said) > 1):
-        if old and old.lower() != phrase.text.lower():
+    is_only = sum(fit(claim)[2] for claim in said) == 1 and scene.is_terse and (is_sure or not old) and not word and earlier is not None and earlier.is_brief
+    if wrong is None or not (any(fit(wrong)[:2]) or is_only) or (old and not fit(wrong)[0] and (len(said) > 1 or not is_sure)):
+        if old and old.lower() != phrase.text.lower() and (is_sure or scene.is_terse and (word or phrase.is_name)):
             yield scene.claim(clause, scene.speaker, MEANT, phrase.text, stance="correct", replaces=old, **span)
         return
     text, value = phrase.text, ""

@@ -17,6 +17,7 @@ from .corrections import corrected
 from .moods import mark_moods
 from .scene import Scene
 from .screening import CHANGING, Sentence, plain, sentences_to_read
+from .substance import has_substance
 from .tagging import tag
 from .words import Word, for_tagger, read_words
 
@@ -95,7 +96,7 @@ class RuleExtractor:
                 claims = claims_of(scene, clause)
                 if passage.span:
                     claims = [replace(c, start=passage.span[0], end=passage.span[1], confidence=0.75) for c in claims]
-                scene.claims += claims
+                scene.claims += [claim for claim in claims if has_substance(scene, claim)]
                 scene.mention(clause)
         scene.claims = list(_sound(corrected(scene), turn))
         return scene

@@ -78,7 +78,7 @@ def _keys(scene: Scene, clause: Clause, verb: str, part: Part, previous: Part | 
         between += _stand_ins(scene, direct.phrase)
     elif not part.link and direct and part is not direct and not part.is_listed:
         return
-    else:
+    elif not _is_about_an_earlier_part(clause, verb, part):
         between.append("")
     particles = [" ".join(clause.particles)]
     if clause.particles and (verb != "be" or part.link):
@@ -89,6 +89,14 @@ def _keys(scene: Scene, clause: Clause, verb: str, part: Part, previous: Part | 
         yield " ".join(filter(None, (verb, particle, middle, link, kind)))
         if middle and particle:
             yield " ".join(filter(None, (verb, middle, particle, link, kind)))
+
+
+def _is_about_an_earlier_part(clause: Clause, verb: str, part: Part) -> bool:
+    """In "interested in museums in Rome" and "working on my serve in tennis", the last is not the verb's."""
+    earlier = [p.link for p in clause.parts[: clause.parts.index(part)] if p.link and not p.phrase.is_time and not p.phrase.value]
+    if part.is_listed or not part.link:
+        return False
+    return (verb == "be" and bool(set(earlier) - {"from"})) or (verb == "work" and "on" in earlier and not part.phrase.is_name)
 
 
 def _stand_ins(scene: Scene, phrase: Phrase) -> list[str]:

@@ -25,11 +25,11 @@ _ARRIVING = frozenset(["to", "into", "onto"])
 def new_option(scene: Scene, clause: Clause) -> Iterator[Claim]:
     """Made the leap to Firefox. It's Helix for everything now."""
     who = scene.subject(clause)
-    if clause.is_negated or clause.aim not in ("", "start", "decide") or (who and who.is_animate and who.kind != "speaker"):
+    if clause.is_negated or clause.aim not in ("", "start", "decide") or (who and who.is_animate and who.kind != "speaker") or (who != scene.speaker and not scene.is_brief):
         return
     is_now = clause.says("change") or (scene.is_changing and clause.tense != "past")
     for part in clause.parts:
-        is_option = not _OPTIONS.isdisjoint(classes(scene, part.phrase)) and (part.phrase.is_name or not part.phrase.determiner)
+        is_option = not _OPTIONS.isdisjoint(classes(scene, part.phrase)) and (part.phrase.is_name or not part.phrase.determiner and scene.is_brief)
         is_reached = part.link in _ARRIVING and (clause.is_done or clause.verb is None) and clause.lemma not in VERBS["sending"]
         is_held = part.link in ("", "on", "with", "in") and is_now and clause.lemma not in VERBS["empty"] - {"be"}
         if is_option and not part.is_denied and (is_reached or is_held) and part.phrase.head.lower not in scene.types(part.phrase):

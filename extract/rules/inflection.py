@@ -1,5 +1,7 @@
 """The forms of English verbs."""
 
+import re
+
 from ..spacy_model import english_words
 from . import lexicon
 
@@ -35,7 +37,8 @@ def gerund(verb: str) -> str:
 
 
 def _doubled(verb: str) -> str:
-    return verb + verb[-1] if verb in lexicon.VERB_FORMS["doubling"] else verb
+    is_short = re.fullmatch(r"[^aeiou]+[aeiou][bdgmnprt]", verb)
+    return verb + verb[-1] if is_short or verb in lexicon.VERB_FORMS["doubling"] else verb
 
 
 def _ends_in_consonant_and_y(verb: str) -> bool:

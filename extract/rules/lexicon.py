@@ -57,5 +57,6 @@ CURRENCIES = _headings(_nouns["currencies"])
 NUMBERS = {name: split_list(words) for name, words in _nouns["numbers"].items()}
 
 VERBS = _sets(_frames["verbs"])
+MEASURED = _headings(_frames["measured"])
 ACTIVITIES = _headings(_frames["activities"])
 FRAMES = {effect: _sets(_frames[effect]) for effect in ("settled", "states", "starts", "ends")}

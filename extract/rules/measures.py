@@ -3,6 +3,7 @@
 Each claim names its measure and its topic, by which a later value finds the one that it replaces.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -11,7 +12,7 @@ from ...kg.model import Claim
 from ...kg.ontology import snake_case
 from . import timing
 from .inflection import participle, past, third_person
-from .lexicon import ACTIVITIES, NOUNS, VERBS
+from .lexicon import ACTIVITIES, MEASURED, NOUNS, VERBS
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Referent, Scene
@@ -91,14 +92,14 @@ def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sc
     marks = [w for w in content_words(p.phrase for p in after) if w.is_name]
     days = [w.text.title() for w in clause.words if w.measure == "weekday"] if measure == "clock" else []
     is_moved = clause.lemma in VERBS["changing"] and (clause.is_done or clause.is_passive) and reading.part.link in ("to", "until")
-    is_new = any(word.lower in ("new", "different", "updated") for phrase in clause.phrases() for word in phrase.words[:1])
+    is_new = any(p.words[0].lower in ("new", "different", "updated") and (p.head.lemma in NOUNS["attributes"] or p is clause.subject) for p in clause.phrases())
     is_up = bool({"up", "down", "back"} & set(clause.particles)) and reading.part.link == "to" or any(w.lower in ("left", "remaining") for w in clause.words[1:])
     fields: Fields = {
         "measure": measure,
         "value": word.time.start.date().isoformat() if word.time and measure == "date" else comparable(word.text),
         "topic": keywords([*topic, *counted]),
         "context": " ".join(filter(None, (keywords(told).lower(), keywords(marks), *days))),
-        "activity": _activity(clause) if not is_moved else "",
+        "activity": _activity(clause, reading) if not is_moved else "",
         "changed": is_moved or is_new or is_up or clause.says("change") or scene.is_changing,
     }
     if measure not in _IDENTIFIERS | _TIMES and (number := number_in(word.text)) is not None:
@@ -107,11 +108,16 @@ def _value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sc
     return fields
 
 
-def _activity(clause: Clause) -> str:
+def _activity(clause: Clause, reading: Reading) -> str:
     is_liked = clause.lemma in ("like", "prefer", "love") and clause.parts[0].is_action
     verb = clause.parts[0].phrase.head.lemma if is_liked else clause.lemma
     activity = ACTIVITIES.get(verb, verb)
-    return "goal" if clause.aim == "want" else "" if activity == "neutral" else activity
+    if clause.aim == "want":
+        return "goal"
+    if activity == "finish" and any(word.measure == "rate" for word in clause.words):
+        return "pace"  # ten pages a week is no tally of pages
+    is_stage = reading.noun is not None and reading.noun.head.start < reading.word.start and reading.noun.head.lemma in ("page", "chapter", "episode")
+    return activity if activity != "neutral" else "finish" if is_stage else ""
 
 
 def new_values(scene: Scene, clause: Clause) -> tuple[list[Reading], str]:
@@ -232,10 +238,14 @@ def _predicate(clause: Clause, reading: Reading, *, is_moved: bool) -> str:
 
 
 def _value_text(clause: Clause, reading: Reading) -> str:
-    after = clause.words[clause.words.index(reading.word) + 1 :][:1] if reading.word in clause.words else []
-    rate = [word.text for word in after if word.measure == "rate"]
     parts = following(clause.parts, reading.part, ("of", "for", "per")) if reading.part in clause.parts and reading.measure not in _TIMES else [reading.part]
-    return " ".join([spell(parts), *rate]).replace(" /", "/")
+    return spell(parts).replace(reading.part.phrase.text, reading.part.phrase.text + _rate_after(clause, reading), 1)
+
+
+def _rate_after(clause: Clause, reading: Reading) -> str:
+    """" a week" for "ten pages a week", and "/mo" for "$9/mo"."""
+    after = next((word for word in clause.words if word.start >= reading.part.phrase.words[-1].end), None)
+    return f" {after.text}".replace(" /", "/") if after and after.measure == "rate" else ""
 
 
 def attribute_claim(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], text: str, fields: Fields) -> Claim | None:
@@ -257,6 +267,10 @@ def attribute_claim(scene: Scene, clause: Clause, thing: Phrase, qualifiers: lis
     if told and len(text.split()) + len(spell(told, with_link=True).split()) <= 10:
         text = f"{text} {spell(told, with_link=True)}"
     about = keywords(content_words(part.phrase for part in told))
+    is_unplaced = predicate in NOUNS["occasional"] and is_personal and not about and not fields.get("changed")
+    if is_unplaced and (not scene.is_brief or scene.earlier()) and (occasion := scene.occasion()):
+        about = keywords(content_words([occasion])).lower()
+        fields = fields | {"topic": f"{about} {predicate}"}
     return scene.claim(clause, owner or scene.speaker, predicate or snake_case(thing.text), text, exclusive=True, about=about, **fields | {"activity": ""})
 
 
@@ -295,7 +309,7 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         if reading.measure == "weekday" and any(other.measure in ("clock", "frequency") for other in found):
             continue
         if reading.measure == "age" or (reading.measure == "number" and clause.lemma in ("be", "turn") and not reading.part.link and not reading.noun and not clause.particles):
-            if (clause.tense == "present" or clause.lemma == "turn") and not clause.aim and 0 < (number_in(reading.word.text) or 0) < 120:
+            if clause.is_done == (clause.lemma == "turn") and not clause.aim and 0 < (number_in(reading.word.text) or 0) < 120:
                 yield scene.claim(clause, who, "age", reading.word.text, value=comparable(reading.word.text).split()[0])
             continue
         is_tenure = reading.measure == "duration" and clause.is_perfect and (reading.part.link == "for" or (base is not None and not reading.part.link))
@@ -308,6 +322,8 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         is_clear = clause.lemma in VERBS["self_measuring"] or (bool(fields["activity"]) and len(told) > 1) or bool(clause.particles)
         if not fields["topic"] and (not is_clear or reading.measure in ("number", "date")) or (reading.measure == "count" and not fields["topic"]):
             continue
+        if clause.lemma in MEASURED and reading.measure in ("money", "weight"):
+            fields["topic"] = f"{fields['topic']} {MEASURED[clause.lemma]}".strip()
         if reading.measure in ("tenure", "frequency", "weekday") and base:
             fields["rests_on"] = base.predicate
         if reading.measure in ("tenure", "frequency") and fields["topic"]:
@@ -316,17 +332,17 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         if name := scene.name_in(told[0].phrase) if scene.role_in(told[0].phrase) else "":
             fields["topic"], text = name, text if name in text else text.replace(told[0].phrase.text, name, 1)
         if reading.measure == "frequency" and reading.noun:
-            predicate = "has"  # my weekly piano lessons
+            predicate, text = "has", spell(told[told.index(reading.part) :])  # my weekly piano lessons
         if reading.measure == "count" and reading.noun and reading.noun.head not in [w for p in told for w in p.phrase.words]:
             text = f"{reading.word.text} {'of ' * bool(reading.noun.owner)}{without(reading.noun, ('good', 'new')) if not reading.noun.owner else reading.noun.text}"
         if comparable(reading.word.text) not in comparable(text):
             text = spell([p for p in told if p is told[0] or p is reading.part])
-        rate = _value_text(clause, reading).removeprefix(spell([reading.part])) if reading.part is told[-1] and reading.measure not in _TIMES else ""
+        rate = _rate_after(clause, reading) if reading.measure not in _TIMES else ""
         kind = "plan" if clause.aim == "want" or reading.measure == "date" else "state"
         lapses = {"valid_to": reading.word.time.end} if reading.word.time and reading.measure == "date" else {}
         since = _since(scene, clause, reading) if reading.measure != "tenure" and not clause.is_perfect else {}
         object_type = next(iter(scene.types(reading.noun)), "") if reading.noun and reading.measure == "count" else ""
-        yield scene.claim(clause, who, predicate, text + rate * (rate.strip() not in text), kind=kind, replaces=old, object_type=object_type, **fields, **since | lapses)
+        yield scene.claim(clause, who, predicate, text.replace(reading.part.phrase.text, reading.part.phrase.text + rate, 1), kind=kind, replaces=old, object_type=object_type, **fields, **since | lapses)
 
 
 def own_value(scene: Scene, clause: Clause, reading: Reading) -> Claim | None:
@@ -348,7 +364,7 @@ def value_of_last_clause(scene: Scene, clause: Clause) -> Iterator[Claim]:
         return
     if reading.measure == "frequency" and not reading.noun:
         predicate, thing, text = "does", things[0], f"{things[0].text} {reading.word.text}"
-    elif reading.measure == "duration" and is_elapsed:
+    elif reading.measure == "duration" and is_elapsed and not before.aim and not re.match(r" since \w+ (?:last|\w+ last)\b", scene.message.text[reading.word.end :]):
         reading.measure = "tenure"
         predicate, thing, text = "has_kept_up", things[-1], f"{things[-1].text} for {reading.word.text}"
     else:

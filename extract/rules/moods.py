@@ -47,7 +47,7 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
     if clause.opener in MOOD["unreal_openers"] or (clause.opener in ("when", "where", "after", "while") and _is_timeless(clause)):
         return "unreal"
     if previous and clause.opener == "and" and previous.mood != "statement":
-        shares_subject = clause.subject is previous.subject
+        shares_subject = clause.subject is previous.subject and not (clause.mark and clause.is_done and previous.mood == "command")
         if shares_subject or (not clause.mark and (previous.governor or previous.opener in ("if", "whether"))):
             return previous.mood
     if _is_command(clause):
@@ -76,7 +76,7 @@ def _passes_on(governor: Clause) -> bool:
     if governor.lemma == "be" and governor.mood == "statement":  # I'm glad that…, the thing is…
         return not governor.is_negated and not any(w.lower in ("worried", "afraid", "scared", "possible", "like") for w in governor.words)
     if governor.mood == "command":
-        return governor.lemma in ("remember", "note", "know", "forget", "keep")
+        return governor.lemma in ("remember", "note", "know", "forget", "keep", "add", "mention")
     if governor.mood != "statement" or (governor.is_negated and governor.lemma not in ("believe", "realize", "realise", "mention")):
         return False
     if governor.lemma in MOOD["believing"]:
@@ -87,6 +87,8 @@ def _passes_on(governor: Clause) -> bool:
 def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
     """"A job that pays well" may not exist, but "my aunt, who lives in Cork" does."""
     assert clause.antecedent is not None
+    if previous and previous.verb is None and previous.opener in _QUESTION_WORDS:
+        return "unreal"  # how many hours I worked
     is_known = clause.antecedent.is_name or clause.antecedent.head.is_name or clause.antecedent.article in ("my", "our", "the")
     is_real = previous is not None and previous.mood == "statement" and previous.aim in ("", "start", "stop")
     if clause.subject is clause.antecedent:

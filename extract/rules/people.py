@@ -23,7 +23,7 @@ def taken_for_granted(scene: Scene, clause: Clause) -> Iterator[Claim]:
         for phrase in every_phrase(outer):
             is_current = NOUNS["not_current"].isdisjoint(word.lower for word in phrase.words[:-1])
             if is_current and not clause.says("bygone") and clause.aim != "used":
-                for construction in (_named_role, _described_name, _nickname, _belonging, _workplace, _home):
+                for construction in (_named_role, _described_name, _nickname, _belonging, _workplace, _home, _local):
                     yield from construction(scene, clause, phrase)
 
 
@@ -36,7 +36,7 @@ def has_role(scene: Scene, clause: Clause, owner: Referent, role: Referent, name
     kind = role.role if role.kind == "pet" else "company" if role.role in ("client", "supplier", "vendor") else "person"
     if role.role not in PEOPLE["female"] | PEOPLE["male"] and role.kind != "pet" and role.role not in ("friend", "colleague", "client", "customer", "student"):
         fields |= {"measure": "choice", "topic": role.role.replace("_", " ")}  # "my new doctor" replaces the last
-        fields.setdefault("changed", any(word.lower == "new" for word in clause.words))
+        fields.setdefault("changed", any(word.lower == "new" and role.role.split("_")[-1] in (w.lemma for w in clause.words[i : i + 3]) for i, word in enumerate(clause.words)))
     return scene.claim(clause, owner, predicate, name, object_type=kind, **fields)
 
 
@@ -151,6 +151,28 @@ def _home(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
         if part.link == "in" and (part.phrase.is_name or "city" in types) and not {"country", "region"} & set(types):
             kind = next(iter(types), "place")
             yield scene.claim(clause, scene.speaker, "lives_in", part.phrase.text, object_type=kind, changed=is_new, confidence=0.7)
+
+
+def _local(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    """Leeds resident here. As a Leeds local. I'm a Leeds-based vet."""
+    is_self = clause.lemma == "be" and phrase is clause.object and scene.subject(clause) == scene.speaker
+    is_self = is_self or (clause.verb is None and "here" in clause.adverbs) or any(p.link == "as" and p.phrase is phrase and p.start is clause.words[0] for p in (*clause.fronted, *clause.parts))
+    if not is_self or clause.is_negated or clause.tense != "present" or clause.mood == "unreal":
+        return
+    place = next((word.text[:-6] for word in phrase.words if word.lower.endswith("-based")), "")
+    if phrase.words[-1].lemma in NOUNS["locals"]:
+        place = " ".join(word.text for word in phrase.words[:-1] if word.is_name or "place" in scene.vocabulary.types_of(word.lower))
+    if place and (place[0].isupper() or "place" in scene.vocabulary.types_of(place)):
+        yield scene.claim(clause, scene.speaker, "lives_in", place, object_type="place", changed=clause.says("change"), confidence=0.7)
+
+
+def birth(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I was born in 1990. She was born on 4 May."""
+    if clause.verb and clause.verb.lower == "born" and not clause.is_negated:
+        for part in clause.parts:
+            if part.phrase.is_time or part.phrase.value:
+                is_year = part.phrase.text.isdigit()
+                yield scene.claim(clause, who, "birth_year" if is_year else "birthday", part.phrase.text, exclusive=True)
 
 
 def first_or_last_day(scene: Scene, clause: Clause) -> Iterator[Claim]:

@@ -118,6 +118,8 @@ def read_run(words: Sequence[Word]) -> Run:
         elif word.tag == "RP" and link is not None and link.tag == "TO":
             run.parts.append(Part("to", Phrase([word]), link, is_action=True))  # to back up my photos
             link, is_inner = None, True
+        elif word.lower in ("over", "around") and run.parts and after is not None and after.tag in ("DT", "PRP$"):
+            link = word
         elif word.tag == "RP" and not is_inner and not any(part.link for part in run.parts):
             run.particles.append(word.lower)
         elif word.tag == "RP" and after is not None and after.tag in ("DT", "PRP$"):
@@ -170,7 +172,7 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
     has_noun = last is not None and last.is_noun
     is_modifier = after is not None and (after.is_noun or after.tag == "JJ")
     if last and last.tag in ("VALUE", "TIME") and len(taken) > 1 and taken[-2].is_noun:
-        return word.is_name
+        return word.is_name or (word.is_noun and last.measure == "frequency" and " " not in last.text)
     if last and last.tag == "TIME" and not has_determiner:
         return False
     if word.is_noun or word.tag == "&":
@@ -200,6 +202,8 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
         return True  # bird watching
     if word.tag == "VBG" and after is None:
         return last is not None and last.tag in ("NN", "JJ") and not has_determiner  # rock climbing
+    if word.lower == "to" and after is not None and after.lower in FORMS:  # Ticket to Ride
+        return _joins_a_name(words, index, last)
     return word.lower in _IN_A_NAME and _joins_a_name(words, index, last)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .inflection import FORMS
+from .inflection import FORMS, as_verb
 from .lexicon import ADVERBS, AIMS, NOUNS, VERBS
 from .phrases import Part, Phrase, read_run
 from .words import Word
@@ -34,6 +34,8 @@ class Clause:
     is_negated: bool = False
     aim: str = ""
     """How a verb before this one means it: plan, consider, want, start, stop, used or decide."""
+    lead: str = ""
+    """The words that gave the aim: "need to"."""
     parts: list[Part] = field(default_factory=list)
     fronted: list[Part] = field(default_factory=list)
     adverbs: set[str] = field(default_factory=set)
@@ -191,13 +193,14 @@ def _read_aim(clause: Clause, index: int) -> int | None:
         if ahead >= len(words):
             return None
         aim, word = _aim_of(clause, key), words[ahead]
-        base, form = FORMS.get(word.lower, (word.lemma, word.tag))
+        unlisted = as_verb(word.lower) if key.endswith(" to") and aim in ("plan", "want", "decide") else None
+        base, form = FORMS.get(word.lower) or unlisted or (word.lemma, word.tag)
         is_infinitive = key.endswith(" to") and (word.tag == "VB" or (form == "VBP" and not word.is_name and not _is_goal(key, word)))
         if aim and (is_infinitive or (form == "VBG" and not word.is_name)):
             word.lemma, word.tag = base, "VB" if is_infinitive else "VBG"
             _skip_adverbs(clause, index + 1)
             if aim != "plain" and clause.aim not in ("plan", "consider", "want"):
-                clause.aim = aim
+                clause.aim, clause.lead = aim, key
             clause.is_progressive = clause.is_progressive and aim == "plain"
             return ahead
         key += " " + word.lower

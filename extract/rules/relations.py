@@ -8,7 +8,7 @@ from ...kg.model import Claim
 from . import timing
 from .frames import Frame, classes, find_frames, verb_of
 from .inflection import gerund
-from .lexicon import NOUNS, VERBS
+from .lexicon import ADJECTIVES, NOUNS, VERBS
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Referent, Scene
@@ -57,7 +57,7 @@ def _most_specific(scene: Scene, found: list[tuple[Frame, Part]]) -> list[tuple[
 def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part: Part) -> Iterator[Claim]:
     predicate, said = frame.predicate, scene.message.at
     if frame.effect == "ends":
-        if (clause.is_done or clause.is_passive or clause.lemma in ("be", "") or clause.is_progressive) and not clause.is_negated:
+        if (clause.is_done or clause.is_passive or clause.lemma in ("be", "") or clause.is_progressive and not clause.is_perfect and not clause.antecedent) and not clause.is_negated:
             yield from ending(scene, clause, who, predicate, part)
         return
     text = object_text(scene, clause, part, predicate)
@@ -127,6 +127,8 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     elif is_contentful(phrase) and not _is_left_somewhere(scene, clause, phrase):
         dropped = {"old", "new", "subscription", "membership"} | NOUNS["not_current"]
         is_container = phrase.head.lemma in ("subscription", "membership", "account", "maintainer", "habit", "plan", "lesson", "class")
+        if phrase.head.lemma in ("subscription", "membership", "account", "plan") and len(phrase.words) == 1:
+            return  # it does not say which
         text = without(Phrase(phrase.words[:-1]) if is_container and len(phrase.words) > 1 else phrase, dropped)
         yield scene.claim(clause, who, "", scene.name_in(phrase) or text, **fields)
 
@@ -165,6 +167,8 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
         return ""
     if scene.role_in(phrase) and scene.name_in(phrase):
         return "" if predicate == "has" else scene.name_in(phrase)  # has_cat says it better
+    if predicate == "lives_in" and phrase.article in ("a", "an", "another") and without(phrase, ADJECTIVES["idle"]) in ("city", "town", "country", "state"):
+        return ""
     if predicate in _BIOGRAPHY | {"uses", "speaks", "follows_diet"} and (phrase.is_name or scene.types(phrase)):
         return without(phrase, ("new", "own")) if phrase.owner is None else phrase.text
     links = ("of", "with", "such as", "like", "on") if predicate in _TASTES else ("of", "in") if predicate in ("comes_from", "has") and scene.is_brief and not scene.types(phrase) else ("of",)
@@ -244,7 +248,7 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
                 yield scene.claim(clause, who, predicate, "", **fields)
     elif clause.lemma in VERBS["die"] and direct is None and who.kind in ("pet", "name") and (clause.lemma == "die" or "away" in clause.particles):
         yield scene.claim(clause, scene.speaker, "", who.name if who.is_named else who.role, **fields)
-    elif clause.aim == "stop" and not any(is_contentful(part.phrase) or scene.types(part.phrase) for part in clause.parts):
+    elif clause.aim == "stop" and (scene.is_brief or clause.lemma in VERBS["habits"]) and not any(is_contentful(part.phrase) or scene.types(part.phrase) for part in clause.parts):
         yield scene.claim(clause, who, "", "alcohol" if clause.lemma == "drink" else gerund(clause.lemma), **fields)
 
 
@@ -259,6 +263,7 @@ def acquired(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         types = scene.types(phrase)
         is_subscription = phrase.head.lemma in ("subscription", "membership") and len(phrase.words) > 1
         is_kept = not _OWNABLE.isdisjoint(types) or is_subscription or (phrase.is_mine and phrase.head.is_name)
+        is_kept = is_kept or (phrase.head.is_name and phrase.article in ("a", "an") and not types and scene.is_brief)
         if not part.link and not part.is_inner and is_kept and is_contentful(phrase) and not scene.name_in(phrase):
             fields = timing.when_it_happened(clause, scene.message.at)
             measure = "choice" if "device" in types or "vehicle" in types else ""

@@ -55,6 +55,11 @@ class Scene:
         """A short message about a name or a thing is news of it. A long one is more often an essay."""
         return len(self.message.text) < 160
 
+    @property
+    def is_terse(self) -> bool:
+        """So short that whatever it states is its point."""
+        return len(self.message.text) < 80
+
     def claim(self, clause: Clause, who: Referent, predicate: str, object: str, **fields: Any) -> Claim:
         """A claim whose span is the clause. `fields` are those of `Claim`."""
         is_inferred = clause.subject is None or (clause.subject.is_pronoun and who.kind != "speaker")
@@ -126,13 +131,22 @@ class Scene:
         phrases = [p for p in clause.phrases() if p is not clause.subject and not p.is_pronoun]
         self.things += [p for p in [*phrases[::-1], clause.subject] if p and (is_contentful(p) or p.is_mine) and not self.role_in(p)]
         for phrase in filter(None, [*phrases, clause.subject]):
-            for mentioned in filter(None, (phrase.owner, phrase)):
+            for mentioned in filter(None, (phrase.owner, phrase, *(() if self.role_in(phrase) or phrase.is_name else phrase.apposed))):
                 who = self.refer(mentioned)
                 is_subject = phrase is clause.subject and not mentioned.is_pronoun
-                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (mentioned.text[0].isupper() and not mentioned.text.isupper() or self.message.text[:200].islower()) and mentioned.text.replace(" ", "").replace(".", "").isalpha() and (is_subject or self._is_addressed(clause, phrase))
+                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (mentioned.text[0].isupper() and not mentioned.text.isupper() or self.message.text[:200].islower()) and mentioned.text.replace(" ", "").replace(".", "").isalpha() and (is_subject or mentioned is phrase.owner or self._is_addressed(clause, phrase))
                 if who and (who.kind in ("person", "pet") or could_be_someone):
                     self.cast.append(who)
         self.clauses.append(clause)
+
+    def everyone(self) -> Iterator[Referent]:
+        """Who has been mentioned, here or in the turns before."""
+        return (who for scene in self._scenes() for who in scene.cast)
+
+    def occasion(self) -> Phrase | None:
+        """What the conversation is about: the first thing that the speaker named in it."""
+        own = [scene for scene in self._scenes() if scene.message.speaker == self.message.speaker]
+        return next((thing for scene in reversed(own) for thing in scene.things), None)
 
     def thing(self, *, plural: bool) -> Phrase | None:
         """What "it" or "them" most likely stands for. The speaker's own things come first."""

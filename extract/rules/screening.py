@@ -19,7 +19,7 @@ _CHATTY = 70
 _CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|^[ \t]*>.*?$|^(?: {4}|\t).*?$|\[[^\]\n]{12,400}\]|<(\w+)>.*?</\2>", re.S | re.M)
 _QUOTATION = re.compile(r'"[^"]{1,3000}"|(?<![\w])\'(?:[^\'\n]|(?<=\w)\'(?=\w)){1,600}\'(?!\w)')
 _BOUNDARY = re.compile(r"[.!?…]+[\"')]*(?=\s|$)|\n|[\U0001f300-\U0001faff☀-➿]+")
-_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|jr|sr|vs|approx|e\.g|i\.e|inc|ltd|no(?=\. ?\d))|(?:^|(?-i:[A-Z])\w*\.? |\.)(?-i:[A-Z]))\Z", re.I)
+_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|jr|sr|vs|approx|e\.g|i\.e|inc|ltd|no(?=\. ?\d))|(?:^|(?-i:[A-Z])\w*\.? |\b(?:of|by|like) |\.)(?-i:[A-Z]))\Z", re.I)
 _NOT_PROSE = re.compile(r"[{}=<>|\\]|\w\(\)|\);|^\W*\d{4}-\d\d-\d\d[ T]\d\d:|\b(?-i:INFO|WARN|ERROR|DEBUG|TRACE)\b")
 _HEADER = re.compile(r"^(?:from|subject|dear|to whom)\b[^\n]{0,80}[:,][^\n]{0,80}\n|^-+ ?(?:forwarded|original)", re.I | re.M)
 _ROLE_PLAY, _ROLE_PLAY_OVER = finder(SCREEN["role_play"]), finder(SCREEN["role_play_over"])

@@ -16,6 +16,7 @@ from .values import number_in, unit_in
 from .wording import following, is_contentful, spell
 
 _PLANS = {"plan": "plans_to", "consider": "considers", "want": "wants_to", "decide": "decided_to"}
+_LEADS = {"need to": "needs_to", "have to": "needs_to", "try to": "tries_to", "work on": "tries_to", "struggle to": "tries_to"}
 _ABOUT_THE_CHAT = frozenset(["know", "ask", "understand", "hear", "see", "think", "discuss", "talk", "clarify", "check", "look", "consider", "figure", "decide", "remember", "keep", "confirm", "say", "mention", "tell", "thank", "find", "explore", "focus", "ensure", "let"])
 _ADVERBIAL_LINKS = frozenset(["since", "until", "because of", "due to", "during", "after", "before", "like", "than", "speaking of", "including", "of", "instead of", "without", "thanks to", "based on", "given", "according to"])
 _AMOUNTS = ("money", "distance", "weight", "duration", "volume", "percent")
@@ -122,8 +123,10 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     if (clause.is_progressive and "valid_from" not in fields) or (is_reaction and not (clause.object and clause.object.is_name)):
         return
     parts = objects_of(clause)
+    if parts and _is_no_happening(clause, parts[0], is_dated="valid_from" in fields):
+        return
     for part in parts[:4]:
-        text = _text(scene, clause, part, None)
+        text = _text(scene, clause, part, None) if not _done_to(clause, part) else f"{part.phrase.text} {_done_to(clause, part)}"
         if part.phrase.head.lower == "me" or text:
             kind = next(iter(scene.types(part.phrase)), "")
             yield scene.claim(clause, who, predicate_of(clause, form, part.link), text, object_type=kind, **fields)
@@ -133,6 +136,22 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         yield scene.claim(clause, who, predicate_of(clause, form, value.link), spell(following(clause.parts, value)), **fields)
     elif not parts and "valid_from" in fields and all(part.phrase.is_time for part in clause.parts) and verb in VERBS["habits"] | VERBS["milestones"]:
         yield scene.claim(clause, who, predicate_of(clause, form), "", **fields)
+
+
+def _is_no_happening(clause: Clause, first: Part, *, is_dated: bool) -> bool:
+    """I found the plot slow. I've had a good run. The options that we discussed."""
+    after = clause.parts[clause.parts.index(first) + 1 :][:1]
+    is_opinion = clause.lemma == "find" and any(p.phrase.is_adjective or p.is_action for p in after)
+    is_ours = clause.subject is not None and clause.subject.head.lower == "we" and clause.lemma in VERBS["conversing"] and clause.antecedent is not None
+    is_gapped = clause.lemma in VERBS["transitive"] and first.link in ("in", "at", "for", "from", "with", "on") and not (clause.particles or clause.is_passive)
+    is_abstract = clause.lemma == "have" and clause.is_perfect and not is_dated and first.phrase.article in ("a", "an")
+    return is_opinion or is_ours or is_gapped or is_abstract
+
+
+def _done_to(clause: Clause, part: Part) -> str:
+    """"Serviced", in "I got the car serviced"."""
+    after = next((word for word in clause.words if word.start >= part.phrase.words[-1].end), None)
+    return after.text if clause.lemma in ("get", "have") and after and after.tag in ("VBN", "VBD") and after.lower not in ("called", "named") else ""
 
 
 def completion(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
@@ -151,6 +170,13 @@ def _amount(clause: Clause) -> Fields:
     return {"amount": number, "unit": unit_in(word.text, word.measure)} if word and number is not None else {}
 
 
+def _points_at_the_chat(scene: Scene, parts: list[Part]) -> bool:
+    """In a long exchange, "the starter set" is something that came up earlier."""
+    phrase = parts[0].phrase
+    is_particular = any(word.is_name for part in parts for word in part.phrase.words) or scene.types(phrase) or any(part.phrase.is_mine for part in parts)
+    return phrase.article == "the" and not is_particular and not scene.is_brief
+
+
 def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I'm planning to visit Rome in May. I want to be a vet. I'm flying to Oslo on Friday."""
     verb, ahead = clause.lemma, timing.coming(clause, scene.message.at)
@@ -163,9 +189,14 @@ def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     if not parts and (direct or verb in VERBS["empty"] or not (ahead or verb in VERBS["habits"] | {"retire", "move"})):
         return
-    predicate = _PLANS.get(clause.aim, "plans_to")
+    predicate = _LEADS.get(clause.lead) or _PLANS.get(clause.aim, "plans_to")
+    is_exhorting = predicate == "needs_to" and clause.subject is not None and clause.subject.head.lower == "we"
+    if (is_exhorting and not ahead and not scene.is_terse) or (parts and _points_at_the_chat(scene, parts)):
+        return
     action = gerund(verb) if predicate == "considers" else verb
-    action = f"be {participle(verb)}" if clause.is_passive else action
+    if clause.is_passive and clause.verb:
+        helper = "get" if any(word.lemma == "get" for word in clause.words) else "be"
+        action = f"{gerund(helper) if predicate == 'considers' else helper} {clause.verb.lower}"
     if verb in ("plan", "consider") and not clause.aim:
         predicate, action = third_person(verb), ""
     rest = spell(parts[:3], with_link=bool(action)) if parts else ""

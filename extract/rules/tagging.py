@@ -44,6 +44,8 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
         is_last = after is None or not (after.is_noun or after.tag == "JJ")
         if word.tag in ("JJ", "RB", "VB") and word.lower not in FORMS and word.lower not in TAGS and is_last:
             word.tag = "NN" if vocabulary.type_of(word.lower) else word.tag
+        elif word is words[0] and word.is_name and is_last and "occupation" in vocabulary.types_of(word.lower):
+            word.tag = "NN"
     for index in range(len(words)):
         _mend(words, index)
     start = 0
@@ -91,7 +93,11 @@ def _mend(words: list[Word], index: int) -> None:
     before = next((w for w in reversed(words[:index]) if w.tag != "RB"), None)
     after = words[index + 1] if index + 1 < len(words) else None
     if word.lower == "'s":
-        _mend_apostrophe(word, words[index + 1 : index + 3])
+        _mend_apostrophe(word, words[index + 1 : index + 3], is_in_object=_is_in_object(words, index))
+    elif word.lower == "best" and index and words[index - 1].lower in ("personal", "my") and not (after and (after.is_noun or after.tag == "JJ")):
+        word.tag, word.lemma = "NN", "best"
+    elif word.lower in ("much", "many") and after and after.is_noun:
+        word.tag = "DT"
     elif word.lower == "that" and word.tag == "IN" and after and (after.is_noun or after.tag == "JJ") and not (before and before.lemma in MOOD["reporting"] | MOOD["believing"]):
         word.tag = "DT"
     elif word.lower == "her":
@@ -120,7 +126,7 @@ def _mend(words: list[Word], index: int) -> None:
         word.tag, word.lemma = ("NNS", word.lemma) if word.tag == "VBZ" else ("NN", word.lower)
     elif before.lower in SUBJECT_PRONOUNS and word.lower in FORMS:
         _make_verb(word, finite=False)
-    elif _expects_verb(words, before) and word.lower in FORMS and not word.is_name and word.tag != "RP":
+    elif _expects_verb(words, before) and (word.lower in FORMS or before.tag == "MD" and as_verb(word.lower)) and not word.is_name and word.tag != "RP":
         if before.lemma not in ("be", "have") or FORMS[word.lower][1] in ("VBD", "VBN", "VBG"):
             _make_verb(word, finite=False)
     elif words[index - 1].tag in ("PRP$", "POS") or words[index - 1].lower in ("a", "an", "the"):
@@ -144,10 +150,18 @@ def _expects_verb(words: list[Word], before: Word) -> bool:
     return before.tag == "MD" or is_negated_do or (before.lemma in ("be", "have") and before.is_verb)
 
 
-def _mend_apostrophe(word: Word, ahead: list[Word]) -> None:
+def _is_in_object(words: list[Word], index: int) -> bool:
+    """Whether the noun before `index` follows a verb or a preposition, and so is not a subject."""
+    before = next((w for w in reversed(words[:index]) if not (w.is_noun or w.tag in ("JJ", "DT", "PRP$", "POS"))), None)
+    if before is None or before.lemma in MOOD["reporting"] | MOOD["believing"] or before.lower in ("since", "as", "that", "so", "like"):
+        return False
+    return before.is_verb or (before.tag in ("IN", "TO") and any(word.is_verb for word in words[:index]))
+
+
+def _mend_apostrophe(word: Word, ahead: list[Word], *, is_in_object: bool) -> None:
     """Maya's a vet. Maya's moved to Cork. Maya's dog."""
     word.tag = "POS"
-    if not ahead:
+    if not ahead or (is_in_object and ahead[0].tag != "DT"):
         return
     after, form = ahead[0], (as_verb(ahead[0].lower) or ("", ""))[1]
     is_participle = form in ("VBD", "VBN", "VBG") and (len(ahead) == 1 or not (ahead[1].is_noun or ahead[1].is_finite))
@@ -217,6 +231,8 @@ def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
         is_plural = before is not None and before.tag in ("NNS", "PRP")
         opens = before is None and follows_comma and (form == "VBD" or after.tag in ("IN", "DT", "TO"))
         if not form and before and before.is_name and after.tag in ("DT", "NNP", "PRP$", "IN"):
+            base, form = as_verb(word.lower) or ("", "")
+        if not form and index == 2 and words[0].tag == "PRP$" and word.tag == "NNS" and after.tag in ("RB", "DT", "PRP$", "PRP"):
             base, form = as_verb(word.lower) or ("", "")
         is_form = form in ("VBZ", "VBD") or (form == "VBP" and is_plural)
         if is_form and (follows_noun or opens) and not word.is_name and word.tag != "RP" and after.lower not in ("of", "'s"):

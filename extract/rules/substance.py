@@ -1,0 +1,47 @@
+"""Whether a claim would tell anything to someone who has not read its message."""
+
+import re
+
+from ...kg.model import Claim
+from .lexicon import ADJECTIVES, NOUNS, TAGS
+from .scene import Scene
+
+_BARE_ATTRIBUTES = frozenset(["time", "date", "cost", "price", "amount", "day", "total", "number", "type"])
+_RESTRICTING = re.compile(r" (?:that|which|who|where) ")
+_OF_A_CLASS = frozenset(["likes", "dislikes", "prefers", "interested_in"])
+
+
+def has_substance(scene: Scene, claim: Claim) -> bool:
+    if claim.stance == "end" or claim.kind == "instruction":
+        return True
+    return not (_is_of_nothing(scene, claim) or _is_hollow(scene, claim) or _is_cut_short(scene, claim) or _is_of_a_stranger(scene, claim))
+
+
+def _is_of_nothing(scene: Scene, claim: Claim) -> bool:
+    """"Cost: $60" does not say of what."""
+    return claim.subject == scene.speaker.name and claim.predicate in _BARE_ATTRIBUTES and not claim.about and not claim.changed
+
+
+def _is_hollow(scene: Scene, claim: Claim) -> bool:
+    """"I have tasks" and "I want to try some new things" name nothing in particular."""
+    words = claim.object.split()
+    words = words[1:] if claim.kind == "plan" and claim.predicate != "plans" else words
+    if not words or claim.measure not in ("", "choice") or claim.amount is not None:
+        return False
+    idle = NOUNS["abstract"] | ADJECTIVES["idle"] | (frozenset() if scene.is_terse else NOUNS["general"])
+    return all(word in idle or word.removesuffix("s") in idle or word in TAGS or word in ("to", "out", "up") for word in words)
+
+
+def _is_cut_short(scene: Scene, claim: Claim) -> bool:
+    """Who likes "books that end badly" has not said that they like books."""
+    is_narrowed = claim.predicate in _OF_A_CLASS and claim.object.islower() and " " not in claim.object
+    text = scene.message.text
+    return is_narrowed and text.endswith(claim.object, 0, claim.end) and bool(_RESTRICTING.match(text, claim.end))
+
+
+def _is_of_a_stranger(scene: Scene, claim: Claim) -> bool:
+    """In a long message, a name that is nobody's friend is more often a character or a celebrity."""
+    if scene.is_brief or claim.subject_type != "person" or scene.vocabulary.knows(claim.predicate):
+        return False
+    known = {scene.speaker.name, *(who.name for who in scene.everyone() if who.role)}
+    return claim.subject not in known and "'s " not in claim.subject and not claim.predicate.startswith("has_")
