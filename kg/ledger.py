@@ -11,6 +11,7 @@ from .fold import Interval, fold
 from .model import RecordedClaim
 from .occurrences import fold_events
 from .ontology import Vocabulary
+from .placement import Placer
 from .slots import Slot, Slots
 
 
@@ -21,8 +22,9 @@ class Ledger:
         self.edges: dict[str, Edge] = {}
         self.changes: list[str] = []
         """The id of each fact that appeared, changed or went, in turn. Indexes catch up from it."""
-        self._slots = Slots(vocabulary, self.entities)
-        self._echoes = Echoes()
+        placer = Placer(vocabulary, self.entities)
+        self._slots = Slots(placer)
+        self._echoes = Echoes(placer.stems)
         self._by_message: dict[str, Sequence[RecordedClaim]] = {}
         self._by_name: defaultdict[str, dict[str, RecordedClaim]] = defaultdict(dict)
         self._folded: dict[str, Edge] = {}

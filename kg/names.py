@@ -11,6 +11,7 @@ from .ontology import Vocabulary
 
 _ARTICLES = frozenset(["a", "an", "the", "my", "our"])
 _TITLES = frozenset(["dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor", "sir", "aunt", "uncle"])
+_SHORT_TITLES = {"doctor": "dr", "professor": "prof"}
 _LEGAL_FORMS = frozenset(["inc", "ltd", "llc", "gmbh", "corp", "corporation", "plc", "limited"])
 _GENERATIONS = frozenset(["jr", "sr", "junior", "senior", "ii", "iii"])
 _UNSPOKEN = frozenset(["of", "and", "the", "for"])
@@ -66,6 +67,8 @@ def standard(key: str, vocabulary: Vocabulary) -> str:
     if possessive:
         return f"{owner} s {vocabulary.synonym(role)}"
     words = vocabulary.unaliased(key).split()
+    if len(words) > 1:
+        words[0] = _SHORT_TITLES.get(words[0], words[0])
     if len(words) == 2 and words[0] not in ("will", "bill", "rob", "sue"):
         words[0] = vocabulary.given_name(words[0])
     words = words[:-1] if len(words) > 1 and words[-1] in _LEGAL_FORMS else words
@@ -117,14 +120,18 @@ def choose(name: Name, clue: Clue, candidates: list[Name]) -> str | None:
     others = [c for c in candidates if c.key != name.key]
     if (
         len({tuple(_untitled(c.key)) for c in others}) != 1
-        or len({c.key.split()[0] for c in others} & _TITLES) > 1
+        or len(_titles(others)) > 1
     ):
         return None
     other = min(others, key=lambda c: (-len(c.key), c.key))
-    titles = {name.key.split()[0], other.key.split()[0]} & _TITLES
+    titles = _titles([name, other])
     is_someone_else = (name.roles and other.roles and name.roles.isdisjoint(other.roles)) or len(titles) > 1
     is_other_kind = (name.is_person and other.is_company) or (name.is_company and other.is_person)
     return None if is_someone_else or is_other_kind else other.key
+
+
+def _titles(names: list[Name]) -> set[str]:
+    return {_SHORT_TITLES.get(word, word) for name in names if (word := name.key.split()[0]) in _TITLES}
 
 
 def _untitled(key: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import Stemmer
 
+from .echoes import GUESSES
 from .entities import Entities, gives_alias
 from .model import RecordedClaim
 from .names import name_key, without_currency
@@ -145,13 +146,14 @@ class Placer:
         claim, vocabulary = record.claim, self._vocabulary
         subject, target = self._entities.resolve(claim.subject).key, self._entities.resolve(claim.object).key
         predicate = vocabulary.canonical(claim.predicate)
-        about = " ".join(sorted(self._stems(claim.about)))
+        about = " ".join(sorted(self.stems(claim.about)))
         negated, is_event = claim.stance == "deny", claim.kind == "event"
         holds_one = (claim.exclusive or vocabulary.holds_one(predicate)) and not (negated or is_event)
         compared = name_key(claim.value) if claim.value and (holds_one or not claim.measure) else target
         value = " ".join(self._stemmer.stemWords(compared.split()))
         slot = None
-        if claim.stance != "end" and not gives_alias(claim, record.message.speaker):
+        is_idle = predicate in GUESSES  # a guess that nothing earlier bore out
+        if claim.stance != "end" and not is_idle and not gives_alias(claim, record.message.speaker):
             opposites = () if negated or is_event or holds_one else vocabulary.opposites(predicate)
             family = min(
                 (predicate, *(other for other in opposites if vocabulary.opposites(other) == (predicate,)))
@@ -169,7 +171,7 @@ class Placer:
         verb = (
             ()
             if claim.kind == "plan" or (vocabulary.holds_one(predicate) and predicate.startswith("has"))
-            else self._stems(predicate.replace("_", " "))
+            else self.stems(predicate.replace("_", " "))
         )
         is_shared = claim.measure == "choice" and not claim.subject_type and record.message.role == "user"
         is_current = slot is not None and not (negated or is_event or record.is_over)
@@ -179,24 +181,24 @@ class Placer:
             value=f"{predicate} {value}",
             subjects=tuple({subject, name_key(record.message.speaker)}) if is_shared else (subject,),
             predicates=(predicate, "likes") if is_favorite else (predicate,),
-            words=frozenset(self._stems(target)),
-            core=frozenset(self._stems(_core(claim.object))),
-            implied=frozenset((*verb, *self._stems(" ".join(k for k in kinds[:2] if " " not in k)))),
+            words=frozenset(self.stems(target)),
+            core=frozenset(self.stems(_core(claim.object))),
+            implied=frozenset((*verb, *self.stems(" ".join(k for k in kinds[:2] if " " not in k)))),
             kinds=kinds,
             is_lasting=is_favorite or vocabulary.is_lasting(predicate),
-            closings=tuple(self._closings(record, subject, predicate, about)),
+            closings=() if is_idle else tuple(self._closings(record, subject, predicate, about)),
             topic=self._topic(record, subject) if claim.measure and is_current else None,
         )
 
-    def _stems(self, phrase: str) -> tuple[str, ...]:
+    def stems(self, phrase: str) -> tuple[str, ...]:
         words = (word for word in without_currency(name_key(phrase)).split() if word not in _FUNCTION_WORDS)
         return tuple(self._stemmer.stemWords([self._vocabulary.synonym(word) for word in words]))
 
     def _closings(self, record: RecordedClaim, subject: str, predicate: str, about: str) -> Iterator[Closing]:
         claim = record.claim
-        words = self._stems(self._entities.resolve(claim.object).key)
+        words = self.stems(self._entities.resolve(claim.object).key)
         kind = self._vocabulary.type_of(claim.object)
-        if old := self._stems(self._entities.resolve(claim.replaces).key) if claim.replaces else ():
+        if old := self.stems(self._entities.resolve(claim.replaces).key) if claim.replaces else ():
             # A bare number names a value only within its measure, which is the topics' business.
             is_number = all(word.rstrip("%").isdigit() for word in old)
             is_open = claim.stance == "correct" or (claim.changed and not is_number)
@@ -228,12 +230,12 @@ class Placer:
     def _topic(self, record: RecordedClaim, subject: str) -> Topic:
         claim = record.claim
         is_speaker = subject == name_key(record.message.speaker)
-        words = self._stems(claim.topic)
+        words = self.stems(claim.topic)
 
         def names(phrase: str) -> frozenset[str]:
-            return frozenset(self._stems(" ".join(word for word in phrase.split() if not word.islower())))
+            return frozenset(self.stems(" ".join(word for word in phrase.split() if not word.islower())))
 
-        subject_words = () if is_speaker else self._stems(claim.subject)
+        subject_words = () if is_speaker else self.stems(claim.subject)
         return Topic(
             record=record,
             subject=subject,
@@ -244,15 +246,15 @@ class Placer:
             words=frozenset(words),
             head=(words or subject_words or ("",))[-1],
             names=names(claim.topic) | (frozenset() if is_speaker else names(claim.subject)),
-            context=frozenset(self._stems(claim.context)),
+            context=frozenset(self.stems(claim.context)),
             context_names=names(claim.context),
             value=frozenset(
-                self._stems(claim.value or claim.object)
+                self.stems(claim.value or claim.object)
                 if claim.measure == "choice"
                 else (claim.value or claim.object).split()
             ),
             replaces=frozenset(
-                self._stems(claim.replaces)
+                self.stems(claim.replaces)
                 if claim.measure == "choice"
                 else without_currency(name_key(claim.replaces.replace(",", ""))).rstrip("%").split()
             ),

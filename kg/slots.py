@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .entities import Entities
 from .fold import Assertion, Ending, fold
 from .model import RecordedClaim
-from .ontology import Vocabulary
 from .placement import Closing, Cue, Placement, Placer, Slot
 from .rivals import Rivals
 
@@ -16,8 +14,8 @@ __all__ = ["Slot", "Slots"]
 class Slots:
     """`update` says which slots must be folded again, and `steps` gives the fold its input."""
 
-    def __init__(self, vocabulary: Vocabulary, entities: Entities) -> None:
-        self._placer = Placer(vocabulary, entities)
+    def __init__(self, placer: Placer) -> None:
+        self._placer = placer
         self._rivals = Rivals()
         self._placements: dict[str, Placement] = {}
         self._members: defaultdict[Slot, set[str]] = defaultdict(set)

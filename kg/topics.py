@@ -28,6 +28,7 @@ _HAVING = frozenset(["has", "drives", "uses", "chose"])
 _NOT_YET_CHOSEN = frozenset(["has", "considers", "wants_to", "needs_to", "tries_to"])
 _COUNTED_ANYWHERE = frozenset(["point", "time", "mile", "comment", "like", "view", "item", "person"])
 """A count of these is of something that the rest of the clause has to name."""
+_NOT_DOING = frozenset(["have", "spend", "pace", "start", "need", "add", "sell", "lose"])
 _BRIEF = 200
 """In a longer message, a word of change says too little to close anything on a guess."""
 _EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
@@ -107,13 +108,15 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     old, new = earlier.record.claim, later.record.claim
     if earlier.record.message.id == later.record.message.id or not _have_one_owner(earlier, later):
         return Likeness.NONE
-    if not _measure_alike(old.measure, new.measure):
+    if not measure_alike(old.measure, new.measure):
         return Likeness.NONE
     if later.replaces and later.replaces <= earlier.value:
         return Likeness.SAME
     activities = {old.activity, new.activity}
     if new.changed and new.measure in ("date", "clock") and not activities >= {"start", "finish"}:
         activities &= _EXCLUSIVE_ACTIVITIES  # "ends on" may come back as "now runs until"
+    if new.measure == "count" and (new.amount or 0) > (old.amount or 0) and not activities & _NOT_DOING:
+        activities -= {"finish"}  # stories are "written" one day and "completed" the next
     if len(activities) > 1 and ("" not in activities or activities & _EXCLUSIVE_ACTIVITIES):
         return Likeness.NONE
     is_one_subject = earlier.subject == later.subject
@@ -142,7 +145,7 @@ def _have_one_owner(earlier: Topic, later: Topic) -> bool:
     )
 
 
-def _measure_alike(one: str, other: str) -> bool:
+def measure_alike(one: str, other: str) -> bool:
     pair = {one, other}
     return (
         one == other

@@ -66,7 +66,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     link = parts[0].link
     is_chosen = verb in VERBS["choosing"] and clause.is_done and not clause.particles and link in ("", "on", "for")
-    is_chosen = is_chosen and (verb != "pick" or _is_option(scene, parts[0].phrase) or clause.linked("for", "as") is not None)
+    is_chosen = is_chosen and (verb != "pick" or _is_option(scene, parts[0].phrase) or clause.linked("for", "as") is not None or bool(parts[0].phrase.apposed))
     is_chosen = is_chosen or (verb == "be" and is_decided_for_us(scene, clause) and _is_option(scene, parts[0].phrase))
     is_gone_with = verb in ("go", "stick") and link == "with" and not scene.role_in(parts[0].phrase)
     is_ahead = clause.is_progressive or clause.tense == "future" or clause.aim == "plan"
@@ -78,7 +78,10 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     told = [part for part in following(parts, parts[0]) if part is not old][:3]
     option = parts[0].phrase
     place = next((part for part in told[1:] if part.link in ("at", "in") and _is_option(scene, part.phrase)), None)
-    if place and option.article in ("the", "our", "my"):
+    named = next((other for part in told for other in part.phrase.apposed if other.is_name and not scene.role_in(part.phrase)), None)
+    if named:  # we picked a name for the boat: Juniper
+        topic, option, told = content_words(part.phrase for part in told), named, [Part("", named, named.first), replace(told[0], link="as"), *told[1:]]
+    elif place and option.article in ("the", "our", "my"):
         option, topic = place.phrase, content_words([parts[0].phrase])
     else:
         topic = content_words(part.phrase for part in told[1:]) or (option.words[1:] if not option.is_name else [])
@@ -122,7 +125,7 @@ def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:
     is_first = option is clause.parts[0] or thing is direct
     if not is_first or not (is_ours or is_scheduled or "<tool>" in classes(scene, option.phrase) or thing.article == "the" and len(scene.message.text) < 160):
         return
-    if clause.lemma not in VERBS["changing"] | {"be", "use", "run", "build", "hold", "host", "call", "name", "live", "stay", "happen", "take", "assign", "own", "lead", "write"}:
+    if clause.lemma not in VERBS["changing"] | {"be", "use", "run", "build", "hold", "host", "call", "name", "live", "stay", "happen", "take", "assign", "own", "lead", "write"} and not is_deciding(scene, clause):
         return
     kinds = classes(scene, option.phrase)
     is_verb_told = clause.is_passive and not is_moved and clause.verb is not None

@@ -156,7 +156,7 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
         return
     last, is_attached = _last_phrase(previous), not (clause.opener or clause.mark)
     reports = previous.lemma in _GOVERNING and (not last or last.is_pronoun or last.is_time or last.is_adjective)
-    is_whole = clause.opener == "that" and clause.object is not None and previous.lemma in MOOD["reporting"] and previous.object is None
+    is_whole = clause.opener == "that" and clause.object is not None and previous.lemma in MOOD["reporting"] | {"put", "include", "state"} and previous.object is None
     if clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or is_whole):
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
@@ -283,7 +283,8 @@ def _is_absorbed(fragment: Clause, clause: Clause, later: list[Clause]) -> bool:
     first, last = fragment.parts[0], _last_phrase(clause)
     if fragment.says("ended"):
         return False
-    if first.is_denied or (first.link and not leads_on) or (first.phrase.is_time and not leads_on and not fragment.opener):
+    is_schedule = clause.verb is not None and first.phrase.value is not None and first.phrase.value.measure == "frequency"
+    if first.is_denied or is_schedule or (first.link and not leads_on) or (first.phrase.is_time and not leads_on and not fragment.opener):
         if clause.verb and first.link and fragment.says("change") and not first.phrase.is_time and not first.phrase.value:
             return False  # dropped Vim, on Helix now
         clause.parts += fragment.parts

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...kg.model import Claim
-from . import choices, copulas, gists, measures, people, relations, statements, timing
+from . import attributes, choices, copulas, gists, people, relations, statements, tallies, timing
 from .instructions import instruction, is_addressed
 from .lexicon import ADJECTIVES, NOUNS, VERBS
 from .predication import Clause
@@ -15,12 +15,15 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
     granted = list(people.taken_for_granted(scene, clause))
     if clause.mood != "unreal":
         granted += _stated(scene, described) if (described := people.self_described(scene, clause)) else []
-        granted += [*measures.apposed_values(scene, clause), *copulas.apposed_favorite(scene, clause)]
+        granted += [claim for lived in people.self_placed(scene, clause) for claim in relations.framed(scene, lived, scene.speaker) or ()]
+        granted += [*attributes.apposed_values(scene, clause), *copulas.apposed_favorite(scene, clause)]
     if clause.mood == "unreal" and clause.opener == "which":
-        granted += measures.value_of_last_clause(scene, clause)
+        granted += tallies.value_of_last_clause(scene, clause)
     if clause.mood == "command" or is_addressed(clause):
+        if clause.lemma in VERBS["scrapping"] and scene.is_brief and clause.object and not clause.is_negated and not clause.object.is_mine:
+            return granted + list(relations.ending(scene, clause, scene.speaker, "", clause.parts[0]))
         is_edit = clause.lemma in ("change", "update", "set", "put", "move", "push") and clause.object and clause.object.article in ("my", "our")
-        return granted + (measures.valued_thing(scene, clause) if is_edit else list(instruction(scene, clause)))
+        return granted + (attributes.valued_thing(scene, clause) if is_edit else list(instruction(scene, clause)))
     if clause.mood != "statement":
         return granted
     stated = _stated(scene, clause)
@@ -35,8 +38,8 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
 def _stated(scene: Scene, clause: Clause) -> list[Claim]:
     claims = list(people.first_or_last_day(scene, clause))
     if clause.aim not in ("consider", "want"):
-        claims = claims or measures.valued_thing(scene, clause) or copulas.equation(scene, clause)
-        claims = claims or list(choices.whereabouts(scene, clause)) or list(measures.value_of_last_clause(scene, clause))
+        claims = claims or attributes.valued_thing(scene, clause) or copulas.equation(scene, clause)
+        claims = claims or list(choices.whereabouts(scene, clause)) or list(tallies.value_of_last_clause(scene, clause))
     if claims:
         return claims
     who = scene.subject(clause)
@@ -58,6 +61,8 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
 
 def _is_participle(scene: Scene, clause: Clause) -> bool:
     """"Packed with vitamins" describes something, where "packed my bags" has lost its "I"."""
+    if clause.verb and clause.verb.lower == "am":
+        return False
     if clause.lemma in ("be", "excite") and not clause.parts[1:] and not (clause.says("ongoing") or timing.spans(clause, scene.message.at)) or (clause.verb and clause.verb.tag == "VBZ"):
         return True  # "Been a long road" and "takes courage" have lost an "it"
     if clause.verb and (clause.verb.lower in ("given", "taken", "written", "chosen", "known", "shown") and not clause.is_perfect and not clause.is_passive or clause.fronted and clause.verb.tag in ("VB", "VBP")):
@@ -116,9 +121,9 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         yield from chosen
     elif _is_ahead(scene, clause):
         if is_known:
-            yield from list(measures.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or [choices.revisable(scene, clause, c) for c in statements.plan(scene, clause, who)]
+            yield from list(tallies.valued_agent(scene, clause, who, None) if clause.aim in ("want", "decide", "") and clause.tense != "future" else ()) or [choices.revisable(scene, clause, c) for c in statements.plan(scene, clause, who)]
     elif clause.modal == "can":
-        yield from statements.ability(scene, clause, who) if is_known else ()
+        yield from (list(tallies.valued_agent(scene, clause, who, None) if clause.lemma in VERBS["feats"] else ()) or statements.ability(scene, clause, who)) if is_known else ()
     else:
         yield from _actual(scene, clause, who, is_known=is_known)
 
@@ -144,7 +149,7 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     base = next((claim for claim in framed or () if claim.stance == "assert"), None)
     is_open = framed is None and is_known and clause.lemma != "be" and not _is_event(scene, clause)
     habits = [choices.revisable(scene, clause, c) for c in statements.habit(scene, clause, who)] if is_open else []
-    valued = list(measures.valued_agent(scene, clause, who, base or next(iter(habits), None)))
+    valued = list(tallies.valued_agent(scene, clause, who, base or next(iter(habits), None)))
     counted = {claim.value for claim in valued if not claim.rests_on}
     kept = [c for c in framed or habits if not counted or c.predicate not in ("has", "likes", "uses") and c not in habits or c.stance != "assert" or not any(c.object in v.object for v in valued)]
     yield from kept
@@ -154,7 +159,7 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     is_told = bool(valued) and not all(claim.rests_on for claim in valued) and (clause.is_perfect or not timing.when_it_happened(clause, scene.message.at))
     if is_known and _is_event(scene, clause) and not is_told and all(c.stance == "end" or c.predicate == "studied" for c in framed or ()):
         yield from (replace(c, confidence=0.7) if clause.subject is None else c for c in statements.event(scene, clause, who))
-    elif (clause.lemma in ("be", "feel") or clause.is_passive) and framed is None and not valued:
+    elif (clause.lemma in ("be", "feel") or clause.is_passive) and (framed is None or bool(ended)) and not valued:
         yield from copulas.description(scene, clause, who)
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from ...kg.model import Claim
 from ...kg.ontology import snake_case
 from . import timing
+from .attributes import attribute_claim
 from .frames import classes
 from .lexicon import ADJECTIVES, NOUNS, PEOPLE, ROLES
-from .measures import attribute_claim
 from .people import has_role
 from .phrases import Part, Phrase
 from .predication import Clause

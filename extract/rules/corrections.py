@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from ...kg.echoes import MEANT
+from ...kg.echoes import GUESSES, MEANT
 from ...kg.model import Claim
 from .lexicon import CORRECTIONS, finder
 from .phrases import Phrase
@@ -31,7 +31,7 @@ def corrected(scene: Scene) -> list[Claim]:
     is_contrast = any(part.is_denied for clause in scene.clauses for part in clause.parts) and len(text) < 160
     if not (is_sure or is_likely or is_contrast) or len(scene.message.text) > 400:
         return scene.claims
-    stated = [c for c in scene.claims if c.stance == "assert" and c.kind != "event" and not c.past]
+    stated = [c for c in scene.claims if c.stance == "assert" and c.kind != "event" and not c.past and c.predicate not in GUESSES]
     stated = [c for c in stated if not (old and c.object.lower() == old.lower())]
     if not is_sure and any(claim.changed for claim in stated):
         return scene.claims
@@ -41,7 +41,8 @@ def corrected(scene: Scene) -> list[Claim]:
         if wrong or (is_sure and holds_one):
             fixed = replace(claim, stance="correct", replaces=wrong or claim.replaces, changed=claim.changed or bool(claim.measure))
             return [fixed if c is claim else c for c in scene.claims if not (old and c.object.lower() == old.lower())]
-    return [*scene.claims, *(_restated(scene, old, is_sure=is_sure) if is_sure or not stated else ())]
+    restated = list(_restated(scene, old, is_sure=is_sure)) if is_sure or not stated else []
+    return [*(c for c in scene.claims if not restated or c.predicate not in GUESSES), *restated]
 
 
 def _wrong_values(scene: Scene, *, is_sure: bool) -> Iterator[str]:
@@ -101,7 +102,7 @@ def _restated(scene: Scene, old: str | None, *, is_sure: bool) -> Iterator[Claim
         is_alike = is_alike or fuzz.ratio(phrase.text.lower(), claim.object.lower()) >= _MISTYPED
         return is_named, is_alike, claim.object[:1].isupper() == phrase.text[:1].isupper()
 
-    said = [c for c in earlier.claims if c.stance in ("assert", "correct") and c.object and (c.kind != "plan" or c.measure or old)] if earlier else []
+    said = [c for c in earlier.claims if c.stance in ("assert", "correct") and c.predicate not in GUESSES and c.object and (c.kind != "plan" or c.measure or old)] if earlier else []
     wrong = max(said, key=fit, default=None)
     is_only = sum(fit(claim)[2] for claim in said) == 1 and scene.is_terse and (is_sure or not old) and not word and earlier is not None and earlier.is_brief
     if wrong is None or not (any(fit(wrong)[:2]) or is_only) or (old and not fit(wrong)[0] and (len(said) > 1 or not is_sure)):

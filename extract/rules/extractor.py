@@ -15,6 +15,7 @@ from .clauses import find_clauses
 from .constructions import claims_of
 from .corrections import corrected
 from .moods import mark_moods
+from .revisions import revisions
 from .scene import Scene
 from .screening import CHANGING, Sentence, plain, sentences_to_read
 from .substance import has_substance
@@ -98,6 +99,8 @@ class RuleExtractor:
                     claims = [replace(c, start=passage.span[0], end=passage.span[1], confidence=0.75) for c in claims]
                 scene.claims += [claim for claim in claims if has_substance(scene, claim)]
                 scene.mention(clause)
+            if turn.message.role == "user" and not passage.span:
+                scene.claims += revisions(scene, clauses)
         scene.claims = list(_sound(corrected(scene), turn))
         return scene
 
@@ -121,7 +124,7 @@ def _sound(claims: list[Claim], turn: Turn) -> Iterator[Claim]:
     for claim in claims:
         texts = (claim.subject, claim.predicate, claim.object, claim.value, claim.replaces)
         key = (claim.subject.lower(), claim.predicate, claim.object.lower(), claim.stance, claim.past)
-        is_granted = claim.predicate.startswith("has") and claim.stance == "assert" and not claim.changed and claim.kind == "state"
+        is_granted = claim.predicate.startswith("has") and claim.stance == "assert" and not claim.changed and claim.kind == "state" and not claim.amount
         is_ended = is_granted and any(words <= set(claim.object.lower().split()) for words in ended)
         is_unfit = any(REDACTED in text or len(text) > _LONGEST_NAME for text in texts)
         is_hearsay = turn.message.role == "assistant" and (claim.subject == USER or not (claim.measure or claim.kind == "event"))

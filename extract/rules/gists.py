@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ...kg.echoes import RESUMED
 from ...kg.model import Claim
-from . import copulas, measures, people, relations, statements, timing
+from . import attributes, copulas, people, readings, relations, statements, tallies, timing
 from .frames import Frame, classes
 from .lexicon import ADJECTIVES, NOUNS, VERBS
 from .phrases import Part, Phrase
@@ -39,8 +39,8 @@ def new_option(scene: Scene, clause: Clause) -> Iterator[Claim]:
 
 def new_value(scene: Scene, clause: Clause) -> Iterator[Claim]:
     """Down to 80 kg! The agency came back with a new rate, $90."""
-    found, _ = measures.new_values(scene, clause)
-    found += measures.readings(scene, [Part("at", other, other.first) for p in clause.parts for other in p.phrase.apposed])
+    found, _ = readings.new_values(scene, clause)
+    found += readings.readings(scene, [Part("at", other, other.first) for p in clause.parts for other in p.phrase.apposed])
     is_new = any(phrase.words[0].lower == "new" and phrase.head.lemma in NOUNS["attributes"] for phrase in clause.phrases())
     is_news = is_new or clause.says("change") or scene.is_changing or bool({"up", "down"} & set(clause.particles))
     if clause.is_negated or clause.aim in ("consider", "want", "used") or not is_news or len(scene.message.text) > 300:
@@ -53,8 +53,8 @@ def new_value(scene: Scene, clause: Clause) -> Iterator[Claim]:
             continue
         nouns = [p for p in clause.phrases() if p is not reading.part.phrase and not scene.role_in(p) and (is_contentful(p) or p.head.lemma in NOUNS["attributes"])]
         owned = [p for p in nouns if p.article in ("my", "our", "the") or p.head.lemma in NOUNS["attributes"]]
-        thing = next(iter(owned or nouns), None) or (None if reading.noun or reading.measure == "weight" else scene.thing(plural=False))
-        claim = measures.value_of(scene, clause, thing, [], reading, is_moved=True) if thing else measures.own_value(scene, clause, reading)
+        thing = next(iter(owned or nouns), None) or (None if reading.noun or reading.measure == "weight" or (clause.subject and scene.subject(clause) == scene.speaker) else scene.thing(plural=False))
+        claim = attributes.value_of(scene, clause, thing, [], reading, is_moved=True) if thing else tallies.own_value(scene, clause, reading)
         if claim:
             yield claim
             return
@@ -93,7 +93,10 @@ def something_ended(scene: Scene, clause: Clause) -> Iterator[Claim]:
     is_gone = not clause.is_negated and (state in ADJECTIVES["gone"] if clause.lemma == "be" or clause.is_passive else clause.is_done and not clause.object and clause.lemma in VERBS["lapsing"])
     who, fields = scene.subject(clause), timing.when_it_ended(clause, scene.message.at)
     if is_gone and clause.subject and (who is None or not who.is_animate):
-        yield from relations.ending(scene, clause, scene.speaker, "", Part("", clause.subject, clause.subject.first))
+        over = clause.subject
+        if over.is_mine and over.head.lemma in ("day", "career", "phase", "era", "streak") and len(over.words) > 1:
+            over = Phrase(over.words[:-1], over.determiner)  # my coaching days are over
+        yield from relations.ending(scene, clause, scene.speaker, "", Part("", over, over.first))
     elif is_over or is_stopped:
         owner = who if who and (who.is_animate or who.kind == "name") else scene.speaker
         for part in clause.parts[:1]:

@@ -76,7 +76,7 @@ def _passes_on(governor: Clause) -> bool:
     if governor.lemma == "be" and governor.mood == "statement":  # I'm glad that…, the thing is…
         return not governor.is_negated and not any(w.lower in ("worried", "afraid", "scared", "possible", "like") for w in governor.words)
     if governor.mood == "command":
-        return governor.lemma in ("remember", "note", "know", "forget", "keep", "add", "mention")
+        return governor.lemma in ("remember", "note", "know", "forget", "keep", "add", "mention", "put", "include", "state")
     if governor.mood != "statement" or (governor.is_negated and governor.lemma not in ("believe", "realize", "realise", "mention")):
         return False
     if governor.lemma in MOOD["believing"]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from ...kg.model import Claim
 from ...kg.ontology import snake_case
@@ -35,9 +36,15 @@ def has_role(scene: Scene, clause: Clause, owner: Referent, role: Referent, name
     predicate = role_predicate(scene, role)
     kind = role.role if role.kind == "pet" else "company" if role.role in ("client", "supplier", "vendor") else "person"
     if role.role not in PEOPLE["female"] | PEOPLE["male"] and role.kind != "pet" and role.role not in ("friend", "colleague", "client", "customer", "student"):
-        fields |= {"measure": "choice", "topic": role.role.replace("_", " ")}  # "my new doctor" replaces the last
+        fields |= {"measure": "choice", "topic": _kind_of(clause, role)}  # "my new doctor" replaces the last
         fields.setdefault("changed", any(word.lower == "new" and role.role.split("_")[-1] in (w.lemma for w in clause.words[i : i + 3]) for i, word in enumerate(clause.words)))
     return scene.claim(clause, owner, predicate, name, object_type=kind, **fields)
+
+
+def _kind_of(clause: Clause, role: Referent) -> str:
+    """"Energy supplier", where the role is "supplier"."""
+    kinds = (before.lemma for before, word in pairwise(clause.words) if word.lemma == role.role and before.tag == "NN")
+    return " ".join([*kinds, role.role.replace("_", " ")])
 
 
 def _span(phrase: Phrase) -> dict[str, int]:
@@ -55,6 +62,17 @@ def self_described(scene: Scene, clause: Clause) -> Clause | None:
     parts = [replace(part, link=""), *(clause.fronted or clause.parts)[1:]]
     words = [word for word in clause.words if word.end <= parts[-1].phrase.words[-1].end]
     return Clause(words, verb=Word("am", part.start.start, part.start.end, "VBP", "be"), parts=parts)
+
+
+def self_placed(scene: Scene, clause: Clause) -> Iterator[Clause]:
+    """"The joys of living in Oslo" and "I love working at Acme" hold "I live in Oslo" and "I work at Acme"."""
+    if clause.mood != "statement" or clause.aim or clause.is_negated or clause.tense != "present" or scene.subject(clause) != scene.speaker:
+        return
+    for index, part in enumerate(clause.parts):
+        verb, before = part.phrase.head, clause.parts[index - 1].phrase if index else None
+        is_felt = clause.lemma in ("love", "hate", "enjoy") if before is None else part.link == "of" and before.head.lemma in NOUNS["upshots"] | {"tired", "sick"}
+        if part.is_action and verb.lower in ("living", "working") and is_felt:
+            yield Clause(clause.words, verb=verb, parts=[replace(p, is_inner=False) for p in clause.parts[index + 1 : index + 2] if p.phrase.is_name or scene.types(p.phrase)])
 
 
 def _named_role(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:

@@ -60,6 +60,12 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         if (clause.is_done or clause.is_passive or clause.lemma in ("be", "") or clause.is_progressive and not clause.is_perfect and not clause.antecedent) and not clause.is_negated:
             yield from ending(scene, clause, who, predicate, part)
         return
+    if clause.lemma == "stay" and (clause.is_progressive or clause.is_done or clause.says("habit") or len(clause.parts) > 1):
+        return  # "I stay in Pune" is where one lives, but "I'm staying in Pune" is not
+    if predicate == "uses" and "dwelling" in scene.types(part.phrase):
+        return
+    if predicate == "works_at" and clause.lemma == "move" and who.kind == "speaker" and "school" in scene.types(part.phrase):
+        predicate = "studies_at"
     text = object_text(scene, clause, part, predicate)
     if not text or (who.kind == "thing" and not (predicate in _OF_THINGS and _is_product(scene, part.phrase) or predicate == "has" and scene.is_brief)):
         return
@@ -88,7 +94,8 @@ def state_fields(scene: Scene, clause: Clause, predicate: str) -> Fields | None:
     """Whether and when a clause says that a state holds. None if it tells of one occasion instead."""
     said = scene.message.at
     if clause.aim == "stop" or (clause.says("ended") and (clause.is_negated or "no more" in clause.adverbs)):
-        return None if clause.aim == "stop" and clause.is_negated else timing.when_it_ended(clause, said)
+        is_routine = not clause.is_done and any(word.measure == "clock" for word in clause.words)  # I stop working at six
+        return None if clause.aim == "stop" and (clause.is_negated or is_routine) else timing.when_it_ended(clause, said)
     if clause.aim in ("start", "decide"):
         return None if clause.is_negated else timing.when_it_happened(clause, said)
     if clause.aim == "used" or (clause.tense == "past" and _is_bygone(scene, clause, predicate)):
@@ -119,6 +126,8 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     if phrase.words[0].lower in NOUNS["not_current"] and phrase.words[0].lower != "old" or (phrase.words[0].lower == "old" and len(phrase.words) == 2 and not phrase.head.is_name):
         return  # "my old car" is not the one that is known now
     fields = timing.when_it_ended(clause, scene.message.at)
+    if any(word.tag == "CD" for word in phrase.words[:1]) and phrase.head.tag == "NNS" and phrase.article not in ("my", "our", "the"):
+        return  # who has sold twelve candles still makes them
     if phrase.head.lemma in NOUNS["jobs"]:
         if not clause.linked("at", "with"):
             yield scene.claim(clause, who, "works_at", "", **fields)
@@ -227,7 +236,8 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
 
 def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I resigned. They laid me off. Sam and I broke up. Rex died."""
-    if not clause.is_done or clause.is_negated:
+    is_apart = clause.tense == "present" and not clause.aim and any(w.lower in ("divorced", "separated", "exes") or w.lower == "single" and w is clause.words[-1] for w in clause.words[1:] if w.tag != "RB") and (clause.lemma == "be" or clause.is_passive and not clause.is_progressive)
+    if not (clause.is_done or is_apart) or clause.is_negated:
         return
     fields = timing.when_it_ended(clause, scene.message.at)
     direct = clause.object
@@ -239,7 +249,7 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
         named = next((thing.text for thing in reversed(scene.things) if thing.is_name), "")
         if clause.lemma != "quit" or named or re.search(r"\b(?:job|boss|notice|work|cv|resume)\b", scene.message.text, re.I):
             yield scene.claim(clause, who, "works_at", named if clause.lemma == "quit" else "", **fields)
-    elif clause.lemma in VERBS["split_up"] and direct is None and who.kind == "speaker" and (clause.lemma != "break" or "up" in clause.particles):
+    elif who.kind == "speaker" and (is_apart or clause.lemma in VERBS["split_up"] and direct is None and (clause.lemma != "break" or "up" in clause.particles)):
         other = clause.companion and scene.refer(clause.companion)
         if other and other.is_named:
             yield scene.claim(clause, who, "", other.name, **fields)

@@ -6,6 +6,7 @@ that has lost its subject throws it further. What the lexicon knows overrules it
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ...kg.ontology import Vocabulary, singulars
@@ -102,7 +103,7 @@ def _mend(words: list[Word], index: int) -> None:
         word.tag = "DT"
     elif word.lower == "her":
         word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
-    elif word.lower == "its" and after and after.tag in ("DT", "CD", "VALUE", "RB", "NNP", "IN", "TIME", "PRP$"):
+    elif word.lower == "its" and after and (after.tag in ("DT", "CD", "VALUE", "RB", "NNP", "IN", "TIME", "PRP$") or (before is None or before.tag in (",", ":")) and not any(w.is_finite for w in takewhile(lambda w: w.tag not in (",", ":", "CC"), words[index:]))):
         word.text, word.lower, word.tag = "it", "it", "PRP"
         words.insert(index + 1, Word("is", word.start, word.end, "VBZ", "be"))
     elif word.lower == "is" and after and _next_content(words, index).lower in ("been", "got", "had"):
@@ -179,6 +180,8 @@ def _is_noun_in_disguise(words: list[Word], index: int) -> bool:
         return before.lemma not in ("let", "help", "go", "come")
     if word.tag in ("VB", "VBP", "VBZ") and before.tag in ("IN", "JJ", "CD") and before.lower != "that":
         return word.lemma not in _AUXILIARIES and (before.tag == "IN" or word.lower not in FORMS or index > 1 and words[index - 2].tag == "DT")
+    if word.tag == "VB" and before.is_noun and any(w.is_finite for w in words[:index]) and not any(w.tag == "MD" or w.lemma in ("let", "help", "make", "see", "hear", "watch", "do", "suggest") for w in words[:index]):
+        return True  # in a shoe *rack*
     if word.tag == "VB" and before.tag == "TO" and index > 1:
         has_object = index + 1 < len(words) and words[index + 1].tag in ("DT", "PRP$", "PRP", "JJ")
         return not has_object and not NOUNS["takes_to"].isdisjoint((words[index - 2].lower, words[index - 2].lemma))

@@ -39,7 +39,7 @@ _PATTERNS = {
     rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"
     rf"|{_WEEKDAY}s(?:(?:,| and|, and) {_WEEKDAY}s)+"
     r"|daily|nightly|weekly|bi-?weekly|fortnightly|monthly|quarterly|yearly|annually",
-    "times": "twice|thrice",
+    "times": rf"twice|thrice|{_NUMBER} times(?! (?:as|more|less|faster|bigger))",
     "weekday": rf"{_WEEKDAY}s|{_WEEKDAY} (?:morning|afternoon|evening|night)s",
     "age": rf"{_NUMBER}[ -](?:years?|months?|yrs?)[ -]old|\d\d? ?y/?o",
     "rate": rf"(?:a|an|per|each) (?:{_PERIOD}|hour|head|person)(?! (?:ago|back|and a half|or two|off|from))|/(?:mo|month|yr|year|hr|hour|week)",

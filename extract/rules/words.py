@@ -113,6 +113,9 @@ def _wholes(text: str, at: datetime) -> list[Word]:
             if text[start:end].lower() == "an hour":
                 wholes.append(Word(text[start:end], start, end, "VALUE", measure="duration"))
             continue
+        amounts = (other for other in values if other.measure in ("number", "duration", "distance", "money"))
+        if re.fullmatch(r"(?:each|every) (?:day|morning|night|week|month)|daily", text[start:end], re.I) and any(0 <= start - other.end <= 12 for other in amounts):
+            measure = "rate"  # two hours each day
         tag = {"number": "CD", "ordinal": "JJ", "rate": "RB"}.get(measure, "VALUE")
         wholes.append(Word(text[start:end], start, end, tag, measure=measure))
     return sorted(wholes, key=lambda word: word.start)

@@ -1,0 +1,70 @@
+"""News whose grammar was not understood, but which may still revise something that is known.
+
+"My editor gave me till 21 March for the manuscript" fits no construction. It does hold a date, a sign
+of change and the word "manuscript". The claims made here count only if an earlier claim fits them.
+"""
+
+from collections.abc import Iterator
+
+from ...kg.echoes import RETURNED, REVISED
+from ...kg.model import Claim
+from . import timing
+from .lexicon import CORRECTIONS, NOUNS, NUMBERS
+from .phrases import Part
+from .predication import Clause
+from .readings import Reading, readings, value_fields
+from .scene import Scene
+from .wording import content_words, keywords
+
+_RUNNING = frozenset(["count", "number", "frequency"])
+"""In a long message, other values are too often about something else."""
+_DAYS = frozenset([*NUMBERS["months"], *NUMBERS["weekdays"]])
+
+
+def revisions(scene: Scene, sentence: list[Clause]) -> list[Claim]:
+    stated = [c for c in sentence if c.mood == "statement" and not c.is_negated and c.aim not in ("consider", "want", "used")]
+    values = [claim for clause in stated for claim in _revised_values(scene, clause, sentence)]
+    return values[:2] + [claim for clause in stated for claim in _returned(scene, clause)]
+
+
+def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Iterator[Claim]:
+    about = scene.clauses if scene.is_brief else sentence
+    apposed = [Part("", other, other.first) for part in clause.parts for other in part.phrase.apposed]
+    for reading in readings(scene, clause.parts) + readings(scene, apposed):
+        words = [w for c in about for p in c.phrases() for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id")))]
+        fields = value_fields(clause, reading, [], scene) | {"activity": "", "context": "", "confidence": 0.6}
+        is_read = any(claim.value == fields["value"] or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running")) for claim in scene.claims)
+        if not is_read and _could_be_new(scene, clause, reading) and _is_announced(scene, sentence, reading):
+            fields["topic"] = keywords(dict.fromkeys(word for word in words if word is not reading.word))
+            yield scene.claim(clause, scene.speaker, REVISED, reading.word.text, **fields)
+
+
+def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:
+    word = reading.word
+    if reading.part.link in ("from", "instead of", "than", "since", "rather than") or not (scene.is_brief or reading.measure in _RUNNING):
+        return False
+    if reading.measure == "date":
+        is_a_day = any(c.isdigit() for c in word.text) or not _DAYS.isdisjoint(word.lower.split())
+        return is_a_day and (word.time is None or word.time in timing.spans(clause, scene.message.at) and word.time.start > scene.message.at)
+    is_step = reading.part.link == "by" and reading.measure != "clock"  # it went up by $50
+    return word.time is None and not is_step and not (clause.aim == "plan" and reading.measure in _RUNNING)
+
+
+def _is_announced(scene: Scene, sentence: list[Clause], reading: Reading) -> bool:
+    """Whether anything says that the value is a new one."""
+    words = {form for clause in sentence for word in clause.words for form in (word.lower, word.lemma)}
+    if reading.measure in ("count", "number") and (any(c.says("running") for c in sentence) or words & NOUNS["totals"] or reading.word.measure == "ordinal"):
+        return True
+    is_marked = reading.part.link == "until" or not words.isdisjoint(CORRECTIONS["revising"])
+    return any(clause.says("change") for clause in sentence) or (scene.is_brief and (scene.is_changing or is_marked))
+
+
+def _returned(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """Acme made me an offer, so I'm back working there."""
+    is_back = clause.says("back") and clause.lemma in ("", "be", "go", "work", "live", "move", "start", "use", "sign") and clause.tense != "future" and not clause.aim
+    is_said = any(claim.start == clause.words[0].start and claim.kind == "state" for claim in scene.claims)
+    points_back = any(word.lower in ("there", "them", "it") for word in clause.words[1:])
+    if is_back and points_back and not is_said and scene.is_brief and scene.subject(clause) == scene.speaker:
+        for thing in [thing for thing in scene.things if not thing.determiner][:1]:
+            fields = timing.when_it_happened(clause, scene.message.at)
+            yield scene.claim(clause, scene.speaker, RETURNED, thing.text, changed=True, confidence=0.6, **fields)
