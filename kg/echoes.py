@@ -82,7 +82,7 @@ class Echoes:
         claim = record.claim
         names = _named(claim) if claim.predicate != REVISED else []
         is_valued = claim.measure not in ("", "choice")
-        return {*names, *(f"of {word}" for word in (self._topic(record) if is_valued else ()))}
+        return {*names, *((_scale(claim), *(f"of {word}" for word in self._topic(record))) if is_valued else ())}
 
     def _topic(self, record: RecordedClaim) -> set[str]:
         claim = record.claim
@@ -108,8 +108,14 @@ class Echoes:
             if self._stems(echo.claim.unit) != self._stems(source.claim.unit):
                 return False
         if len(echo.message.text) < _BRIEF:
-            return bool(topic & words)
+            is_unique = source.claim.measure in ("email", "phone") or (not words and bool(echo.claim.unit))
+            return bool(topic & words) or (is_unique and echo.claim.changed and _scale(echo.claim) == _scale(source.claim))
         return len(topic & words) > 1 or (not missing and not (echo.claim.unit and len(extra) > 2))
+
+
+def _scale(claim: Claim) -> str:
+    """By this, "up to 35 km now" finds the only distance that was given."""
+    return f"{claim.measure} in {claim.unit}"
 
 
 def _has_digit(word: str) -> bool:

@@ -21,6 +21,11 @@ _SAID_OF_ANY_TASTE = frozenset(
 """Who likes "horror films" or "watching horror" likes "horror"."""
 
 
+def _deed(stem: str) -> str:
+    """The date of the auditors is the date of the audit."""
+    return re.sub(r"(?<=\w{5})[eo]r$", "", stem)
+
+
 def _core(phrase: str) -> str:
     head, *rest = re.split(r"(?<=\w) (?:of|for|with|from|in|on|at) ", phrase)
     return " ".join([head, *(word for piece in rest for word in piece.split() if not word.islower())])
@@ -230,12 +235,12 @@ class Placer:
     def _topic(self, record: RecordedClaim, subject: str) -> Topic:
         claim = record.claim
         is_speaker = subject == name_key(record.message.speaker)
-        words = self.stems(claim.topic)
+        words = tuple(map(_deed, self.stems(claim.topic)))
 
         def names(phrase: str) -> frozenset[str]:
-            return frozenset(self.stems(" ".join(word for word in phrase.split() if not word.islower())))
+            return frozenset(map(_deed, self.stems(" ".join(w for w in phrase.split() if not w.islower()))))
 
-        subject_words = () if is_speaker else self.stems(claim.subject)
+        subject_words = () if is_speaker else tuple(map(_deed, self.stems(claim.subject)))
         return Topic(
             record=record,
             subject=subject,
@@ -246,7 +251,7 @@ class Placer:
             words=frozenset(words),
             head=(words or subject_words or ("",))[-1],
             names=names(claim.topic) | (frozenset() if is_speaker else names(claim.subject)),
-            context=frozenset(self.stems(claim.context)),
+            context=frozenset(map(_deed, self.stems(claim.context))),
             context_names=names(claim.context),
             value=frozenset(
                 self.stems(claim.value or claim.object)

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import timedelta
 
 from .fold import Assertion, Ending, fold
 from .model import RecordedClaim
@@ -9,6 +11,9 @@ from .placement import Closing, Cue, Placement, Placer, Slot
 from .rivals import Rivals
 
 __all__ = ["Slot", "Slots"]
+
+_LONG_BEFORE = timedelta(days=366)
+"""More than the vaguest date can be out by."""
 
 
 class Slots:
@@ -59,7 +64,8 @@ class Slots:
                 if self._placements[closer].slot != slot:
                     closed[closer].add(values[member.record.id])
         endings = [Ending(self._placements[i].record, reached.__contains__) for i, reached in closed.items()]
-        return [Assertion(member.record, values[member.record.id]) for member in members], endings
+        assertions = [Assertion(member.record, values[member.record.id]) for member in members]
+        return list(_with_old_news_past(assertions)), endings
 
     def _closers(self, member: Placement) -> Iterator[str]:
         found = {closer for cue in member.cues() for closer in self._closers_by_cue.get(cue, ())}
@@ -119,6 +125,18 @@ class Slots:
                 member = self._placements[claim_id]
                 if member.slot and closing.reaches(member):
                     yield member.slot
+
+
+def _with_old_news_past(assertions: list[Assertion]) -> Iterator[Assertion]:
+    """Said after "I live in Oslo", "I moved to Rome in 2009" tells of a time before Oslo."""
+    for before, step in zip([None, *assertions], assertions, strict=False):
+        claim = step.record.claim
+        is_rival = before is not None and before.value != step.value and not before.record.is_over
+        if before and is_rival and claim.changed and claim.stance == "assert" and claim.valid_from:
+            held = min(before.record.claim.valid_from or before.record.message.at, before.record.message.at)
+            if held - claim.valid_from > _LONG_BEFORE:
+                step = replace(step, record=replace(step.record, claim=replace(claim, past=True)))
+        yield step
 
 
 def _values(members: list[Placement]) -> Iterator[tuple[str, str]]:

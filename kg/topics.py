@@ -23,7 +23,7 @@ _INTERCHANGEABLE = [
 ]
 _HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
 """People have several of these at once, so "my email" need not be "my work email"."""
-_LOOSE_TYPES = frozenset(["", "place", "tool", "app", "software"])
+_LOOSE_TYPES = frozenset(["", "company", "place", "tool", "app", "software"])
 _HAVING = frozenset(["has", "drives", "uses", "chose"])
 _NOT_YET_CHOSEN = frozenset(["has", "considers", "wants_to", "needs_to", "tries_to"])
 _COUNTED_ANYWHERE = frozenset(["point", "time", "mile", "comment", "like", "view", "item", "person"])
@@ -108,7 +108,8 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     old, new = earlier.record.claim, later.record.claim
     if earlier.record.message.id == later.record.message.id or not _have_one_owner(earlier, later):
         return Likeness.NONE
-    if not measure_alike(old.measure, new.measure):
+    is_rescheduled = new.changed and {old.measure, new.measure} == {"weekday", "frequency"}
+    if not (measure_alike(old.measure, new.measure) or is_rescheduled):
         return Likeness.NONE
     if later.replaces and later.replaces <= earlier.value:
         return Likeness.SAME

@@ -37,7 +37,7 @@ _OPEN_QUESTIONS = [
     (r"how many (?P<noun>\w+) (?:are|work) (?:there )?(?:on|in|at) (?P<rest>.+)", "{rest} has {answer} {noun}"),
     (rf"how long {_ASKED}", "I {aux} {rest} for {answer}"),
     (rf"what time {_ASKED}", "I {aux} {rest} at {answer}"),
-    (rf"where {_ASKED}(?<! from)", "I {aux} {rest} in {answer}"),
+    (rf"where {_ASKED}(?<! from)(?<! to)", "I {aux} {rest} in {answer}"),
     (r"(?:what|which|who)(?: .+?)? (?P<aux>do|are|have|did) you (?:currently |usually |normally )?(?P<noun>\w+)(?P<rest> (?:for|at|in|on|to) \w.+)", "I {aux} {noun} {answer}{rest}"),
     (rf"(?:what|which|who|where|when|how much|how often)(?: .+?)? {_ASKED}", "I {aux} {rest} {answer}"),
     (r"(?:what|which) (?P<noun>\w+) (?:is|does) (?P<rest>(?:your|the) .+)", "{rest} is {answer}"),

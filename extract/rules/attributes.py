@@ -72,7 +72,9 @@ def _thing_given_a_value(scene: Scene, clause: Clause, found: list[Reading]) -> 
         is_elapsed = any(r.measure == "duration" and r.part is clause.parts[0] for r in found)
         return (named[0].phrase, []) if named and (is_update or is_label) and not is_elapsed else (None, [])
     is_target = any(r.part.link in ("to", "until", "for", "at") and (r.part.link in ("to", "until") or clause.lemma in ("set", "reschedule", "book", "schedule")) for r in found)
-    is_transitive = clause.lemma in VERBS["changing"] | {"book", "schedule"} and direct is not None and is_target and not any(r.part.phrase is direct and r.measure == "count" for r in found)
+    if clause.opener == "which" and clause.lemma == "bring":
+        return None, []  # "which brings the total to 12" does not say of what
+    is_transitive = direct is not None and (clause.lemma in VERBS["changing"] | {"book", "schedule"} or direct.head.lemma in NOUNS["occasional"]) and is_target and not any(r.part.phrase is direct and r.measure == "count" for r in found)
     if is_transitive and direct and (clause.is_done or clause.aim == "decide" or clause.is_progressive or clause.mood == "command"):
         return (scene.thing(plural=False) or _earlier_thing(scene) if direct.is_pronoun else direct), following(clause.parts, next(p for p in clause.parts if p.phrase is direct), ("of", "for", "with"))[1:]
     if subject is not None and subject.head.lower == "it" and clause.lemma in VERBS["changing"] | {"be"} and clause.tense != "past" or subject is not None and subject.head.lower == "it" and is_target:

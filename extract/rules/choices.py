@@ -66,11 +66,11 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     link = parts[0].link
     is_chosen = verb in VERBS["choosing"] and clause.is_done and not clause.particles and link in ("", "on", "for")
-    is_chosen = is_chosen and (verb != "pick" or _is_option(scene, parts[0].phrase) or clause.linked("for", "as") is not None or bool(parts[0].phrase.apposed))
+    is_chosen = is_chosen and (verb != "pick" or _is_option(scene, parts[0].phrase) or clause.linked("for", "as") is not None or parts[0].phrase.head.lemma == "name" or bool(parts[0].phrase.apposed))
     is_chosen = is_chosen or (verb == "be" and is_decided_for_us(scene, clause) and _is_option(scene, parts[0].phrase))
     is_gone_with = verb in ("go", "stick") and link == "with" and not scene.role_in(parts[0].phrase)
     is_ahead = clause.is_progressive or clause.tense == "future" or clause.aim == "plan"
-    is_settled = verb == "use" and clause.tense == "future" and scene.is_brief and _is_option(scene, parts[0].phrase)
+    is_settled = verb in ("use", "do") and clause.tense == "future" and scene.is_brief and _is_option(scene, parts[0].phrase)
     is_adopted = verb in _ADOPTING and not link and (is_settled or (is_deciding(scene, clause) and (verb in ("use", "have") or _is_option(scene, parts[0].phrase))) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect and not parts[0].phrase.is_mine and clause.lemma != "make"))
     if not (is_chosen or is_gone_with or is_adopted) or not (is_contentful(parts[0].phrase) or scene.types(parts[0].phrase)):
         return
@@ -78,7 +78,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     told = [part for part in following(parts, parts[0]) if part is not old][:3]
     option = parts[0].phrase
     place = next((part for part in told[1:] if part.link in ("at", "in") and _is_option(scene, part.phrase)), None)
-    named = next((other for part in told for other in part.phrase.apposed if other.is_name and not scene.role_in(part.phrase)), None)
+    named = next((other for part in told for other in part.phrase.apposed if other.is_name and (option.head.lemma == "name" or not scene.role_in(part.phrase))), None)
     if named:  # we picked a name for the boat: Juniper
         topic, option, told = content_words(part.phrase for part in told), named, [Part("", named, named.first), replace(told[0], link="as"), *told[1:]]
     elif place and option.article in ("the", "our", "my"):
@@ -95,7 +95,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         value=value,
         topic=keywords(topic),
         activity="decide",
-        changed=scene.is_changing or clause.says("change"),
+        changed=scene.is_changing or clause.says("change") or (scene.is_terse and "actually" in scene.message.text.lower()),
         replaces=old.phrase.text if old and is_contentful(old.phrase) else "",
         object_type=scene.vocabulary.type_of(value),
     )

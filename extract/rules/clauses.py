@@ -91,7 +91,7 @@ def _opens_clause(words: list[Word], index: int, following: Word | None) -> bool
         return True
     if word.lower in ("after", "since", "before", "ever since") and following.tag == "VBG":
         return True
-    if word.lower == "how" and following.tag == "TO" and before is not None and before.lemma == "know" and index < 3:
+    if word.lower == "how" and following.tag == "TO" and before is not None and (before.lemma == "learn" or before.lemma == "know" and index < 3):
         return False
     return word.tag in ("SUB", "WH") or (word.lower in _PREPOSITIONS_THAT_JOIN and following.lower in SUBJECT_PRONOUNS)
 
@@ -157,7 +157,9 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
     last, is_attached = _last_phrase(previous), not (clause.opener or clause.mark)
     reports = previous.lemma in _GOVERNING and (not last or last.is_pronoun or last.is_time or last.is_adjective)
     is_whole = clause.opener == "that" and clause.object is not None and previous.lemma in MOOD["reporting"] | {"put", "include", "state"} and previous.object is None
-    if clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or is_whole):
+    if last and last.head.lemma in NOUNS["fancies"] and (is_attached or clause.opener in ("that", "where")) and clause.subject:
+        clause.mood = "unreal"
+    elif clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or is_whole):
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
         is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit"}
@@ -183,7 +185,7 @@ def _take_lead(clause: Clause, before: list[Clause]) -> None:
     if clause.opener == "and" and not clause.mark and clause.subject and len(lead.parts) == 1 and not lead.parts[0].link:
         other = lead.parts[0].phrase
         clause.subject, clause.companion = (other, clause.subject) if other.head.lower == "me" else (clause.subject, other)
-    elif clause.opener or not all(part.link or part.phrase.is_time or part.phrase.value for part in lead.parts):
+    elif clause.opener or (lead.particles and clause.subject is None) or not all(part.link or part.phrase.is_time or part.phrase.value for part in lead.parts):
         return
     else:
         clause.fronted = lead.parts + clause.fronted

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...kg.model import Claim
-from . import attributes, choices, copulas, gists, people, relations, statements, tallies, timing
+from . import attributes, choices, copulas, gists, people, relations, statements, tallies, timing, verdicts
 from .instructions import instruction, is_addressed
 from .lexicon import ADJECTIVES, NOUNS, VERBS
 from .predication import Clause
@@ -17,6 +17,7 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
         granted += _stated(scene, described) if (described := people.self_described(scene, clause)) else []
         granted += [claim for lived in people.self_placed(scene, clause) for claim in relations.framed(scene, lived, scene.speaker) or ()]
         granted += [*attributes.apposed_values(scene, clause), *copulas.apposed_favorite(scene, clause)]
+        granted += copulas.labelled(scene, clause)
     if clause.mood == "unreal" and clause.opener == "which":
         granted += tallies.value_of_last_clause(scene, clause)
     if clause.mood == "command" or is_addressed(clause):
@@ -36,7 +37,7 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
 
 
 def _stated(scene: Scene, clause: Clause) -> list[Claim]:
-    claims = list(people.first_or_last_day(scene, clause))
+    claims = list(people.first_or_last_day(scene, clause)) or verdicts.of_the_speaker(scene, clause)
     if clause.aim not in ("consider", "want"):
         claims = claims or attributes.valued_thing(scene, clause) or copulas.equation(scene, clause)
         claims = claims or list(choices.whereabouts(scene, clause)) or list(tallies.value_of_last_clause(scene, clause))
@@ -107,7 +108,7 @@ def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]
 
 
 def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
-    if clause.object and clause.object.head.lower == "me" and who.kind != "speaker" and clause.is_done:
+    if clause.object and clause.object.head.lower == "me" and who.kind != "speaker" and (clause.is_done or clause.lemma == "let"):
         if done_to_me := _of_thing(scene, clause, None):
             yield from done_to_me
             return
@@ -144,6 +145,7 @@ def _is_ahead(scene: Scene, clause: Clause) -> bool:
 
 def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> Iterator[Claim]:
     yield from people.birth(scene, clause, who)
+    yield from statements.ambition(scene, clause, who) if is_known else ()
     ended = list(relations.without_object(scene, clause, who))
     framed = ended or relations.framed(scene, clause, who)
     base = next((claim for claim in framed or () if claim.stance == "assert"), None)
@@ -152,7 +154,10 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     valued = list(tallies.valued_agent(scene, clause, who, base or next(iter(habits), None)))
     counted = {claim.value for claim in valued if not claim.rests_on}
     kept = [c for c in framed or habits if not counted or c.predicate not in ("has", "likes", "uses") and c not in habits or c.stance != "assert" or not any(c.object in v.object for v in valued)]
-    yield from kept
+    tool = list(relations.tool_of_a_habit(scene, clause, who)) if is_open else []
+    said = {claim.object for claim in (*tool, *(v for v in valued if not v.rests_on))}
+    yield from (claim for claim in kept if claim.object not in said or claim.stance != "assert")
+    yield from tool
     yield from valued
     yield from relations.acquired(scene, clause, who) if framed is None else ()
     yield from statements.completion(scene, clause, who) if is_known and not valued else ()

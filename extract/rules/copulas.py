@@ -28,10 +28,13 @@ def equation(scene: Scene, clause: Clause) -> list[Claim]:
     if is_crowned and crowned and clause.subject and not clause.subject.is_pronoun:
         return list(value_for(scene, replace(clause, tense="present"), crowned.phrase, [Part("", clause.subject, clause.subject.first)]))
     direct = direct or next((p for p in clause.parts[:1] if p.phrase.is_time and not p.link), None)
-    if clause.lemma != "be" or clause.subject is None or direct is None or clause.is_negated:
+    is_listing = clause.lemma == "include" and clause.subject is not None and clause.subject.head.lemma in ("hobby", "interest", "allergy")
+    if (clause.lemma != "be" and not is_listing) or clause.subject is None or direct is None or clause.is_negated:
         return []
     if clause.subject.text.lower() in ("home", "home base") and direct.phrase.is_name and clause.tense == "present":
         return [scene.claim(clause, scene.speaker, "lives_in", direct.phrase.text, changed=clause.says("change"), object_type="place")]
+    if direct.phrase.head.lemma in ("hobby", "passion") and clause.parts[-1].phrase.head.lower == "mine" and is_contentful(clause.subject):
+        return [scene.claim(clause, scene.speaker, "likes", clause.subject.text)] * (clause.tense == "present")
     left = Part("", clause.subject, clause.subject.first)
     claims = list(value_for(scene, clause, clause.subject, following(clause.parts, direct, None if direct.is_action else ("of",))))
     for other in (part for part in clause.parts if part.is_listed and not part.is_inner and claims):
@@ -57,6 +60,13 @@ def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) ->
             fields = {"measure": "choice", "topic": keywords(topic), "changed": clause.says("change") or scene.is_changing}
             yield from filter(None, [attribute_claim(scene, clause, owned, clause.qualifiers, spell(value), fields)])
     if owner is None or named.is_pronoun or (value[0].link in ("in", "at") and owned.head.lemma not in ("degree", "home", "phd")):
+        return
+    if owned.words[0].lower in ("dream", "ideal") and len(owned.words) > 1 and clause.tense == "present":
+        told = value[1:] if value[0].is_action and value[0].phrase.head.lemma == "be" else value
+        yield from [scene.claim(clause, owner, snake_case(owned.text), spell(told))] if told else ()
+        return
+    if owned.head.lemma in NOUNS["looks"] and len(owned.words) == 1 and clause.tense == "present" and (named.is_adjective or "color" in scene.types(named)):
+        yield from [scene.claim(clause, owner, "has", f"{named.text} {owned.text}")] if scene.is_brief else ()
         return
     is_past = clause.tense == "past" or not NOUNS["not_current"].isdisjoint(w.lower for w in owned.words[:-1] if w.lower != "last" or owned.head.lemma != "name")
     fields = timing.while_it_held(clause, scene.message.at) if is_past else timing.while_it_holds(clause, scene.message.at)
@@ -99,9 +109,20 @@ def apposed_favorite(scene: Scene, clause: Clause) -> Iterator[Claim]:
             yield from _favorite(scene, clause, scene.speaker, phrase, phrase.apposed[0].text, {})
 
 
+def labelled(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """New address: 3 Mill Lane."""
+    label = clause.parts[0].phrase if clause.verb is None and clause.parts and scene.is_brief else None
+    if label and label.apposed and label.head.lemma in NOUNS["attributes"] and (label.is_mine or label.words[0].lower == "new"):
+        value = label.apposed[0]
+        if not value.value:
+            yield from value_for(scene, clause, label, [Part("", value, value.first)])
+
+
 def _attribute(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, value: list[Part], fields: timing.Fields) -> Claim:
     name = without(owned, {"new", "current", "main", "own"} | NOUNS["not_current"] - {"last"})
     predicate = scene.vocabulary.canonical(name)
+    if predicate == "title" and "occupation" in scene.types(value[0].phrase):
+        predicate = "works_as"
     text = spell(value, as_gerund=predicate == "likes")
     qualifiers = [part.phrase for part in clause.qualifiers if owned is clause.subject]
     if predicate == "studied" or not scene.vocabulary.knows(predicate):
@@ -120,7 +141,7 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     if fields is None:
         return
     if clause.is_passive and clause.verb:
-        if clause.verb.lower in ADJECTIVES["marital"] | {"retired"} and not clause.parts and not clause.is_progressive:
+        if clause.verb.lower in ADJECTIVES["marital"] | {"retired"} and all(p.phrase.is_time or p.phrase.value for p in clause.parts) and not clause.is_progressive:
             yield _adjective(scene, clause, who, clause.verb.lower, fields)
         return
     for part in clause.parts:
@@ -136,7 +157,10 @@ def description(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         if phrase.words[0].lower in ADJECTIVES["conversational"] and not phrase.determiner and not phrase.is_adjective:
             break  # I'm glad people came
         words = [word for word in phrase.words if word.lower not in NOUNS["intensifiers"]] or phrase.words
-        if head.lemma in NOUNS["enthusiasts"] and len(words) > 1 and words[-2].is_noun and head.lemma != "person":
+        kinds = scene.vocabulary.types_of(render(words[:-1]))
+        if head.lemma in ("user", "shop", "household", "customer") and not {"tool", "device"}.isdisjoint(kinds):
+            yield scene.claim(clause, who, "uses", render(words[:-1]), measure="choice", object_type=kinds[0], changed=clause.says("change"), **fields)
+        elif head.lemma in NOUNS["enthusiasts"] and len(words) > 1 and words[-2].is_noun and head.lemma != "person":
             predicate = "dislikes" if fields.get("stance") == "deny" else "likes"
             yield scene.claim(clause, who, predicate, render(words[:-1]), **(fields | {"stance": "assert"} if predicate == "dislikes" else fields))
         elif phrase.is_adjective:

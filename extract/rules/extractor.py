@@ -20,6 +20,7 @@ from .scene import Scene
 from .screening import CHANGING, Sentence, plain, sentences_to_read
 from .substance import has_substance
 from .tagging import tag
+from .upshots import upshots
 from .words import Word, for_tagger, read_words
 
 if TYPE_CHECKING:
@@ -101,6 +102,7 @@ class RuleExtractor:
                 scene.mention(clause)
             if turn.message.role == "user" and not passage.span:
                 scene.claims += revisions(scene, clauses)
+        scene.claims += upshots(scene)
         scene.claims = list(_sound(corrected(scene), turn))
         return scene
 

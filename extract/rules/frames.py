@@ -45,11 +45,13 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         "team": head.lemma in ("team", "squad", "department"),
         "dwelling": head.lemma == "place" and phrase.determiner is not None,
         "worker": head.lower.endswith(("er", "or", "ist", "ian", "ant", "man")) and head.lemma not in NOUNS["visitors"],
+        "family": head.lemma == "family",
+        "account": head.lemma == "account",
         "job": head.lemma in NOUNS["jobs"],
         "enthusiast": head.lemma in NOUNS["enthusiasts"],
         "person": role is not None and role.lemma in ROLES,
     }
-    is_bare = phrase.determiner is None and head.tag == "NN" and not types and scene.message.text[:200].islower()
+    is_bare = phrase.determiner is None and head.tag == "NN" and not types and scene.is_lower_case
     is_name = (phrase.is_name or (is_bare and head.lemma not in NOUNS["vague"] | NOUNS["spots"] | {"work", "school"})) and not role
     names = ["name", *(["employer"] if "tool" not in types else [])] if is_name else []
     return [f"<{name}>" for name in (*(name for name, holds in extra.items() if holds), *types, *names)]

@@ -51,13 +51,17 @@ def new_value(scene: Scene, clause: Clause) -> Iterator[Claim]:
             continue
         if clause.tense == "past" and reading.part.link not in ("to", "until", "at") and not time:
             continue
-        nouns = [p for p in clause.phrases() if p is not reading.part.phrase and not scene.role_in(p) and (is_contentful(p) or p.head.lemma in NOUNS["attributes"])]
+        nouns = [p for p in clause.phrases() if p is not reading.part.phrase and not _is_circumstance(clause, p) and not scene.role_in(p) and (is_contentful(p) or p.head.lemma in NOUNS["attributes"])]
         owned = [p for p in nouns if p.article in ("my", "our", "the") or p.head.lemma in NOUNS["attributes"]]
         thing = next(iter(owned or nouns), None) or (None if reading.noun or reading.measure == "weight" or (clause.subject and scene.subject(clause) == scene.speaker) else scene.thing(plural=False))
         claim = attributes.value_of(scene, clause, thing, [], reading, is_moved=True) if thing else tallies.own_value(scene, clause, reading)
         if claim:
             yield claim
             return
+
+
+def _is_circumstance(clause: Clause, phrase: Phrase) -> bool:
+    return any(part.phrase is phrase and part.link in ("after", "since", "before", "because of", "thanks to") for part in (*clause.fronted, *clause.parts))
 
 
 def new_home(scene: Scene, clause: Clause) -> Iterator[Claim]:
@@ -143,7 +147,8 @@ def something_changed(scene: Scene, clause: Clause) -> Iterator[Claim]:
     if not is_change or clause.is_negated or thing is None or value is None or value.is_action or thing.is_pronoun or value.phrase.is_pronoun:
         return
     who = scene.subject(clause) if thing is not clause.subject else None
-    owned = thing if thing.determiner or thing.owner or (who and who.kind != "speaker") else Phrase(thing.words, Word("my", 0, 0, "PRP$"))
+    is_ours = thing.article == "the" and who == scene.speaker and thing.head.lemma in NOUNS["attributes"]
+    owned = thing if (thing.determiner and not is_ours) or thing.owner or (who and who.kind != "speaker") else Phrase(thing.words, Word("my", 0, 0, "PRP$"))
     stated = replace(clause, tense="present", is_perfect=False, adverbs=clause.adverbs | {"now"})
     if who and who.kind != "speaker" and owned.article in ("his", "her", "their", ""):
         scene.cast.append(replace(who, kind="person") if who.kind == "name" else who)

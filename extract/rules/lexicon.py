@@ -46,6 +46,7 @@ ADVERBS = _sets(_cues["adverbs"])
 AIMS = _headings(_cues["aims"])
 INSTRUCTIONS = _sets(_cues["instructions"])
 CORRECTIONS = _sets(_cues["corrections"])
+ABSTAINING = _headings(_cues["abstaining"])
 ANSWERS = _sets(_cues["answers"])
 
 PEOPLE = _sets(_nouns["people"])

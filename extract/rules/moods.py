@@ -44,7 +44,8 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
         return _relative_mood(clause, previous)
     if clause.opener in MOOD["factive_openers"]:
         return "statement"
-    if clause.opener in MOOD["unreal_openers"] or (clause.opener in ("when", "where", "after", "while") and _is_timeless(clause)):
+    is_placing = clause.opener == "where" and clause.lemma in ("live", "work") and not clause.modal and previous is not None and any(p.is_name for p in previous.phrases())
+    if clause.opener in MOOD["unreal_openers"] or (clause.opener in ("when", "where", "after", "while") and _is_timeless(clause) and not is_placing):
         return "unreal"
     if previous and clause.opener == "and" and previous.mood != "statement":
         shares_subject = clause.subject is previous.subject and not (clause.mark and clause.is_done and previous.mood == "command")
@@ -65,7 +66,7 @@ def is_inverted(clause: Clause) -> bool:
         return clause.opener in ("what", "how") and bool(clause.mark)
     is_auxiliary = words[0].tag == "MD" or words[0].lemma in ("be", "do", "have")
     asks = words[0].lower in ("is", "are", "does", "did", "has") or words[0].tag == "MD" and not words[1].is_verb
-    is_subject = not clause.mark or words[1].lower in ("that", "this", "my", "the", "there", "these")
+    is_subject = not clause.mark or words[1].lower in ("that", "this", "my", "our", "the", "there", "these")
     return is_auxiliary and (words[1].tag == "PRP" or (asks and clause.opener not in ("resumed", "and", "but", "who", "which", "that") and is_subject))
 
 

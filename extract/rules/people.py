@@ -1,5 +1,6 @@
 """What a phrase takes for granted: "my sister Maya" says who Maya is, even inside a question."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -72,7 +73,7 @@ def self_placed(scene: Scene, clause: Clause) -> Iterator[Clause]:
         verb, before = part.phrase.head, clause.parts[index - 1].phrase if index else None
         is_felt = clause.lemma in ("love", "hate", "enjoy") if before is None else part.link == "of" and before.head.lemma in NOUNS["upshots"] | {"tired", "sick"}
         if part.is_action and verb.lower in ("living", "working") and is_felt:
-            yield Clause(clause.words, verb=verb, parts=[replace(p, is_inner=False) for p in clause.parts[index + 1 : index + 2] if p.phrase.is_name or scene.types(p.phrase)])
+            yield Clause(clause.words, verb=verb, parts=[replace(p, is_inner=False) for p in clause.parts[index + 1 : index + 2] if not p.phrase.determiner])
 
 
 def _named_role(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
@@ -199,13 +200,14 @@ def first_or_last_day(scene: Scene, clause: Clause) -> Iterator[Claim]:
     phrases = [p for p in clause.phrases() if p.article in ("", "my") and p.owner is None]
     words = [word.lower for phrase in phrases for word in phrase.words]
     text = f" {' '.join(words)} "
-    place = next((part.phrase for part in parts if part.link in ("at", "with") and not part.phrase.is_time and not part.phrase.determiner), None)
+    place = next((part.phrase for part in parts if part.link in ("at", "with") and not part.phrase.is_time and part.phrase.article in ("", "the")), None)
     if place is None or timing.coming(clause, scene.message.at) or clause.tense == "future" or place.head.lower in ("work", "school", "home"):
         return
     if clause.lemma not in ("", "be", "have", "finish", "survive", "start") or scene.subject(clause) not in (None, scene.speaker) and clause.lemma != "be":
         return
-    if any(f" first {unit} " in text for unit in ("day", "week", "shift", "month")) and not {"venue", "event"} & set(scene.types(place)):
+    is_early = re.match(r" (?:day|week) (?:\d|one|two|three|four|five) ", text) and clause.verb is None and place.is_name
+    if (is_early or any(f" first {unit} " in text for unit in ("day", "week", "shift", "month"))) and not place.determiner and not {"venue", "event"} & set(scene.types(place)):
         fields = timing.when_it_happened(clause, scene.message.at)
         yield scene.claim(clause, scene.speaker, "works_at", place.text, object_type="company", changed=True, **fields)
     elif any(f" {word} {unit} " in text for word in ("last", "final") for unit in ("day", "shift")):
-        yield scene.claim(clause, scene.speaker, "works_at", place.text, **timing.when_it_ended(clause, scene.message.at))
+        yield scene.claim(clause, scene.speaker, "", place.text, **timing.when_it_ended(clause, scene.message.at))

@@ -118,7 +118,7 @@ def read_run(words: Sequence[Word]) -> Run:
         elif word.tag == "RP" and link is not None and link.tag == "TO":
             run.parts.append(Part("to", Phrase([word]), link, is_action=True))  # to back up my photos
             link, is_inner = None, True
-        elif word.lower in ("over", "around") and run.parts and after is not None and after.tag in ("DT", "PRP$"):
+        elif word.lower in ("over", "around") and run.parts and after is not None and (after.tag in ("DT", "PRP$") or after.is_noun):
             link = word
         elif word.tag == "RP" and not is_inner and not any(part.link for part in run.parts):
             run.particles.append(word.lower)

@@ -17,7 +17,7 @@ from .words import Word
 
 IDENTIFIERS = frozenset(["email", "phone", "url", "ip", "id", "handle", "version"])
 TIMES = frozenset(["date", "clock", "weekday", "frequency"])
-TOPIC_LINKS = ("of", "for", "on", "in", "at", "with", "from", "to", "per")
+TOPIC_LINKS = ("of", "for", "on", "in", "at", "with", "from", "to", "per", "into")
 _FOR_A_NOUN = frozenset(["one", "ones", "them", "these", "those"])
 
 
@@ -45,7 +45,7 @@ def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
         return word and Reading(part, word, "count", Phrase([w for w in phrase.owner.words if w is not word] or phrase.words))
     if word is None:
         return None
-    if word.measure == "times":
+    if word.measure == "times" or (word.measure == "ordinal" and phrase.is_mine and phrase.words[1:2] and phrase.words[1].lower == "time"):
         return Reading(part, word, "count", Phrase([Word("times", word.start, word.end, "NNS", "time")]))
     others = [w for w in phrase.words if w is not word and w.lower not in NOUNS["approximations"]]
     noun = Phrase(others, phrase.determiner, phrase.owner) if any(w.is_noun for w in others) else None

@@ -78,6 +78,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
     fields = {} if is_origin else timing.when_it_happened(clause, said) if is_start and clause.aim != "stop" else state_fields(scene, clause, predicate)
     if fields is None:
         return
+    if is_start and predicate in _BIOGRAPHY and _is_long_ago(scene, clause):
+        fields = timing.while_it_held(clause, said)
     if fields.get("stance") == "deny" and predicate == "likes" and "dislikes" not in clause.adverbs:
         predicate, fields = "dislikes", fields | {"stance": "assert"}
     if fields.get("stance") == "end" and predicate in _CHOSEN | {"plays", "member_of"}:
@@ -88,6 +90,13 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
     yield _refined(scene, clause, part, claim)
     if is_start and clause.is_done and predicate == "has" and clause.verb and not (clause.is_passive or clause.aim):
         yield replace(claim, predicate=clause.verb.lower, kind="event")
+
+
+def _is_long_ago(scene: Scene, clause: Clause) -> bool:
+    """I joined Acme straight out of college. I moved to Oslo when I was six."""
+    is_recent = not clause.adverbs.isdisjoint(("just", "recently", "finally")) or bool(timing.spans(clause, scene.message.at))
+    is_young = re.match(r" (?:back )?when I was", scene.message.text[clause.words[-1].end :], re.I) or any(p.link in ("after", "out of") and p.phrase.head.lemma in NOUNS["schooling"] for p in (*clause.fronted, *clause.parts))
+    return clause.tense == "past" and not is_recent and bool(is_young or {"as a kid", "as a child", "as a teenager", "back then", "once"} & clause.adverbs) and "since" not in scene.message.text
 
 
 def state_fields(scene: Scene, clause: Clause, predicate: str) -> Fields | None:
@@ -159,7 +168,7 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
             return spell(parts[1:]) if predicate in _TASTES else ""  # I like to go hiking
         is_whole = len(parts) > 1 or not any(p.is_inner and not p.link for p in clause.parts)
         is_telling = phrase.head.lemma not in VERBS["empty"] or len(parts) > 1 and is_contentful(parts[1].phrase)
-        return spell(parts, as_gerund=True) if predicate in _TASTES and is_whole and is_telling and predicate != "interested_in" else ""
+        return spell(parts, as_gerund=True) if predicate in _TASTES | {"learns", "is_good_at", "is_bad_at"} and is_whole and is_telling and predicate != "interested_in" else ""
     if phrase.head.lower in ("it", "them") and predicate in _TASTES:
         before = scene.clauses[-1] if scene.clauses else None
         is_same_breath = before and before.words[-1].end + 4 >= clause.words[0].start and clause.mark or clause.opener in ("and", "but")
@@ -170,7 +179,8 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
         return object_text(scene, before, liked, predicate) if before and liked and is_same_breath and not liked.phrase.is_pronoun else ""
     if phrase.is_adjective and scene.types(phrase):
         return phrase.text
-    is_container = phrase.head.lemma in ("pair", "couple", "piece", "bunch") and len(following(clause.parts, part, ("of",))) > 1
+    is_container = phrase.head.lemma in ("pair", "couple", "piece", "bunch", "kind", "type", "sort") and len(following(clause.parts, part, ("of",))) > 1
+    is_container = is_container and is_contentful(following(clause.parts, part, ("of",))[1].phrase)
     is_compliment = clause.subject is None and phrase.article == "the"
     if not (is_contentful(phrase) or is_container) or (predicate in _TASTES and phrase.article == "the" and (is_compliment or not _is_known(scene, phrase))):
         return ""
@@ -237,7 +247,9 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
 def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I resigned. They laid me off. Sam and I broke up. Rex died."""
     is_apart = clause.tense == "present" and not clause.aim and any(w.lower in ("divorced", "separated", "exes") or w.lower == "single" and w is clause.words[-1] for w in clause.words[1:] if w.tag != "RB") and (clause.lemma == "be" or clause.is_passive and not clause.is_progressive)
-    if not (clause.is_done or is_apart) or clause.is_negated:
+    if clause.lemma in ("work", "live") and clause.is_negated and clause.says("ended") and all(p.phrase.head.lower in ("there", "them") for p in clause.parts):
+        yield scene.claim(clause, who, "works_at" if clause.lemma == "work" else "lives_in", "", **timing.when_it_ended(clause, scene.message.at))
+    if not (clause.is_done or is_apart or clause.lemma == "let" and clause.subject is not None) or clause.is_negated:
         return
     fields = timing.when_it_ended(clause, scene.message.at)
     direct = clause.object
@@ -262,6 +274,14 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
         yield scene.claim(clause, who, "", "alcohol" if clause.lemma == "drink" else gerund(clause.lemma), **fields)
 
 
+def tool_of_a_habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I edit in Premiere. I listen to everything on Spotify."""
+    for part in clause.parts if scene.is_brief and not clause.is_negated and clause.lemma not in VERBS["empty"] else ():
+        types = scene.types(part.phrase)
+        if part.link in ("in", "on", "with", "via") and "tool" in types and part.phrase.head.lemma not in types and not part.phrase.determiner:
+            yield from frame_claims(scene, clause, who, Frame("states", "uses"), part)
+
+
 def acquired(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I bought a cello, and so have one."""
     if clause.lemma not in VERBS["acquiring"] or not clause.is_done or clause.is_negated or clause.is_passive:
@@ -278,4 +298,4 @@ def acquired(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             fields = timing.when_it_happened(clause, scene.message.at)
             measure = "choice" if "device" in types or "vehicle" in types else ""
             text = without(phrase, ("new", "first", "own", "brand"))
-            yield scene.claim(clause, who, "has", text, object_type=next(iter(types), ""), measure=measure, **fields)
+            yield scene.claim(clause, who, "has", text, object_type=next(iter(types), ""), measure=measure, changed=bool(measure) and scene.is_changing and scene.is_brief and not clause.says("adding"), **fields)

@@ -5,9 +5,11 @@ of change and the word "manuscript". The claims made here count only if an earli
 """
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from ...kg.echoes import RETURNED, REVISED
 from ...kg.model import Claim
+from ..times import find_times
 from . import timing
 from .lexicon import CORRECTIONS, NOUNS, NUMBERS
 from .phrases import Part
@@ -15,15 +17,19 @@ from .predication import Clause
 from .readings import Reading, readings, value_fields
 from .scene import Scene
 from .wording import content_words, keywords
+from .words import Word
 
 _RUNNING = frozenset(["count", "number", "frequency"])
 """In a long message, other values are too often about something else."""
+_FURTHEST = timedelta(days=300)
+"""A day that would be further off has more likely just gone by."""
 _DAYS = frozenset([*NUMBERS["months"], *NUMBERS["weekdays"]])
 
 
 def revisions(scene: Scene, sentence: list[Clause]) -> list[Claim]:
     stated = [c for c in sentence if c.mood == "statement" and not c.is_negated and c.aim not in ("consider", "want", "used")]
-    values = [claim for clause in stated for claim in _revised_values(scene, clause, sentence)]
+    contacts = [c for c in sentence if c.mood == "command" and not c.is_negated and c.lemma in ("use", "reach", "email", "text", "call")]
+    values = [claim for clause in stated + contacts for claim in _revised_values(scene, clause, sentence)]
     return values[:2] + [claim for clause in stated for claim in _returned(scene, clause)]
 
 
@@ -33,8 +39,10 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
     for reading in readings(scene, clause.parts) + readings(scene, apposed):
         words = [w for c in about for p in c.phrases() for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id")))]
         fields = value_fields(clause, reading, [], scene) | {"activity": "", "context": "", "confidence": 0.6}
-        is_read = any(claim.value == fields["value"] or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running")) for claim in scene.claims)
+        values = {fields["value"], _day_ahead(scene, reading.word) or fields["value"]}
+        is_read = any(claim.value in values or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running")) for claim in scene.claims)
         if not is_read and _could_be_new(scene, clause, reading) and _is_announced(scene, sentence, reading):
+            fields["value"] = _day_ahead(scene, reading.word) or fields["value"]
             fields["topic"] = keywords(dict.fromkeys(word for word in words if word is not reading.word))
             yield scene.claim(clause, scene.speaker, REVISED, reading.word.text, **fields)
 
@@ -45,15 +53,25 @@ def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:
         return False
     if reading.measure == "date":
         is_a_day = any(c.isdigit() for c in word.text) or not _DAYS.isdisjoint(word.lower.split())
-        return is_a_day and (word.time is None or word.time in timing.spans(clause, scene.message.at) and word.time.start > scene.message.at)
+        is_when = clause.is_done and (reading.part.link in ("on", "in") or not any(c.isdigit() for c in word.text) and not reading.part.link)
+        return is_a_day and not is_when and (word.time is None or _day_ahead(scene, word) is not None)
+    if clause.mood == "command":
+        return reading.measure in ("email", "phone")
     is_step = reading.part.link == "by" and reading.measure != "clock"  # it went up by $50
     return word.time is None and not is_step and not (clause.aim == "plan" and reading.measure in _RUNNING)
+
+
+def _day_ahead(scene: Scene, word: Word) -> str | None:
+    """After "slipped" or "gave", the past tense says nothing of which 11 April is meant."""
+    said = scene.message.at
+    spans = find_times(word.time.text, said, direction="future") if word.time and word.measure == "date" else []
+    return next((s.start.date().isoformat() for s in spans if said < s.start < said + _FURTHEST), None)
 
 
 def _is_announced(scene: Scene, sentence: list[Clause], reading: Reading) -> bool:
     """Whether anything says that the value is a new one."""
     words = {form for clause in sentence for word in clause.words for form in (word.lower, word.lemma)}
-    if reading.measure in ("count", "number") and (any(c.says("running") for c in sentence) or words & NOUNS["totals"] or reading.word.measure == "ordinal"):
+    if reading.measure in ("count", "number") and (any(c.says("running") for c in sentence) or words & NOUNS["totals"] or any(c.opener == "now that" for c in sentence) or reading.word.measure == "ordinal"):
         return True
     is_marked = reading.part.link == "until" or not words.isdisjoint(CORRECTIONS["revising"])
     return any(clause.says("change") for clause in sentence) or (scene.is_brief and (scene.is_changing or is_marked))

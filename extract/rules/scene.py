@@ -1,5 +1,6 @@
 """What is known while one message is read: who speaks, and who or what has been mentioned."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -59,6 +60,12 @@ class Scene:
     def is_terse(self) -> bool:
         """So short that whatever it states is its point."""
         return len(self.message.text) < 80
+
+    @property
+    def is_lower_case(self) -> bool:
+        """Whether names go without their capitals here. A word that is shouted does not count."""
+        opening = self.message.text[:200]
+        return opening.islower() or (opening[:1].islower() and not re.search(r"[A-Z][a-z]", opening))
 
     def claim(self, clause: Clause, who: Referent, predicate: str, object: str, **fields: Any) -> Claim:
         """A claim whose span is the clause. `fields` are those of `Claim`."""
@@ -134,7 +141,7 @@ class Scene:
             for mentioned in filter(None, (phrase.owner, phrase, *(() if self.role_in(phrase) or phrase.is_name else phrase.apposed))):
                 who = self.refer(mentioned)
                 is_subject = phrase is clause.subject and not mentioned.is_pronoun
-                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (mentioned.text[0].isupper() and not mentioned.text.isupper() or self.message.text[:200].islower()) and mentioned.text.replace(" ", "").replace(".", "").isalpha() and (is_subject or mentioned is phrase.owner or self._is_addressed(clause, phrase))
+                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (mentioned.text[0].isupper() and not mentioned.text.isupper() or self.is_lower_case) and mentioned.text.replace(" ", "").replace(".", "").isalpha() and (is_subject or mentioned is phrase.owner or self._is_addressed(clause, phrase))
                 if who and (who.kind in ("person", "pet") or could_be_someone):
                     self.cast.append(who)
         self.clauses.append(clause)
@@ -204,9 +211,9 @@ class Scene:
         """Whether the words after a role are a name, and not more of the noun, as in "my dog food"."""
         if all(word.is_name and word.text[0].isupper() for word in rest):
             return role.text.islower() or role.lower in ("mum", "mom", "dad")
-        is_lower_case = self.message.text[:200].islower()
+
         is_loose = role.lemma in _OFTEN_COMPOUNDED or role.lemma not in ROLES
-        if not is_owned or len(rest) > 1 or not is_lower_case or rest[0].lower in FORMS:
+        if not is_owned or len(rest) > 1 or not self.is_lower_case or rest[0].lower in FORMS:
             return False
         return rest[0].is_name or (rest[0].tag == "NN" and (not is_loose or self._acts(rest[0])))
 

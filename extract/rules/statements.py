@@ -1,7 +1,7 @@
 """Clauses with no frame. Any verb gives a fact under its own name: a habit, an event or a plan."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ...kg.model import Claim
 from . import timing
@@ -76,12 +76,14 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     fields["passing"] = is_for_now
     parts = objects_of(clause)
     for part in parts:
-        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at"))
+        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at", "under"))
         predicate = "" if fields.get("stance") == "end" else predicate
         yield scene.claim(clause, who, predicate, text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
     action = clause.parts[0] if clause.parts and clause.parts[0].is_action and len(scene.message.text) < 100 else None
     if action and (len(told := following(clause.parts, action)) > 1 or action.phrase.head.tag == "VBG") and fields.get("stance") != "end":
         yield scene.claim(clause, who, predicate_of(clause, form, action.link), spell(told), confidence=0.7, **fields)
+    if verb in ("live", "work", "travel") and "alone" in clause.adverbs and not clause.parts:
+        yield scene.claim(clause, who, third_person(verb), "alone", confidence=0.7, **fields)
     has_object = any(not (p.link or p.phrase.is_time or any(w.measure for w in p.phrase.words)) for p in clause.parts)
     if not parts and not has_object and not action and verb in VERBS["habits"] and not clause.particles:
         yield scene.claim(clause, who, third_person(verb), "", confidence=0.7, **fields)
@@ -168,6 +170,19 @@ def _amount(clause: Clause) -> Fields:
     word = next((w for measure in _AMOUNTS for w in words if w.measure == measure), None)
     number = word and number_in(word.text)
     return {"amount": number, "unit": unit_in(word.text, word.measure)} if word and number is not None else {}
+
+
+def ambition(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
+    """I'm studying to be a nurse. I've always wanted a horse."""
+    if clause.is_negated or clause.tense != "present" or clause.modal or clause.aim:
+        return
+    for action, role in pairwise(clause.parts):
+        if action.is_action and action.link == "to" and action.phrase.head.lemma in ("be", "become") and "occupation" in scene.types(role.phrase):
+            yield scene.claim(clause, who, "wants_to", f"be {spell([role], with_link=True)}", kind="plan", confidence=0.7)
+    thing = clause.object
+    is_lasting = thing is not None and (clause.is_perfect or not {"pet", "animal", "vehicle", "dwelling"}.isdisjoint(scene.types(thing)))
+    if clause.lemma == "want" and thing and is_lasting and thing.article in ("a", "an", "") and is_contentful(thing):
+        yield scene.claim(clause, who, "wants", thing.text, kind="plan", passing=True, confidence=0.7)
 
 
 def _points_at_the_chat(scene: Scene, parts: list[Part]) -> bool:

@@ -6,7 +6,7 @@ from ...kg.model import Claim
 from .lexicon import ADJECTIVES, NOUNS, TAGS
 from .scene import Scene
 
-_BARE_ATTRIBUTES = frozenset(["time", "date", "cost", "price", "amount", "day", "total", "number", "type"])
+_BARE_ATTRIBUTES = frozenset(["time", "date", "cost", "price", "amount", "day", "total", "type"])
 _RESTRICTING = re.compile(r" (?:that|which|who|where) ")
 _OF_A_CLASS = frozenset(["likes", "dislikes", "prefers", "interested_in"])
 

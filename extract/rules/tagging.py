@@ -53,7 +53,7 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
     for index, word in enumerate([*words, Word(",", 0, 0, ",")]):
         if word.tag in (",", ":", "CC", "SUB", "WH") or word.lower in SUBJECT_PRONOUNS:
             _mend_compound_subject(words[start:index])
-            _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"))
+            _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"), is_joint=start == 2 and words[0].lower == "me")
             start = index + (word.lower not in SUBJECT_PRONOUNS)
 
 
@@ -112,6 +112,10 @@ def _mend(words: list[Word], index: int) -> None:
         word.tag = "NNP"
     elif word.tag == "RB" and word.lower not in TAGS and not word.lower.endswith("ly") and not word.measure and before and before.is_verb and before.lemma not in _AUXILIARIES and word.lower in ("long", "fast", "hard", "early", "late") and after and after.is_noun:
         word.tag = "JJ"
+    elif word.tag == "RB" and word.lower in FORMS and word.lower not in TAGS and before and before.lower in SUBJECT_PRONOUNS and not _is_inverted(words, words.index(before)):
+        _make_verb(word, finite=True)
+    elif word.tag in ("JJ", "RB") and word.lower not in TAGS and not word.measure and not word.lower.endswith("ly") and index == 0 and after and (after.tag == "MD" or after.lower in ("is", "was", "has")):
+        word.tag = "NN"  # *offsite* will be in Porto
     elif word.tag in ("PRP", "DT", "CC", "SUB", "WH", "RB", "CD", "VALUE", "TIME", ",", ":", "MD", "TO"):
         return
     elif before is None:
@@ -180,7 +184,10 @@ def _is_noun_in_disguise(words: list[Word], index: int) -> bool:
         return before.lemma not in ("let", "help", "go", "come")
     if word.tag in ("VB", "VBP", "VBZ") and before.tag in ("IN", "JJ", "CD") and before.lower != "that":
         return word.lemma not in _AUXILIARIES and (before.tag == "IN" or word.lower not in FORMS or index > 1 and words[index - 2].tag == "DT")
-    if word.tag == "VB" and before.is_noun and any(w.is_finite for w in words[:index]) and not any(w.tag == "MD" or w.lemma in ("let", "help", "make", "see", "hear", "watch", "do", "suggest") for w in words[:index]):
+    if word.tag == "VBZ" and word.lemma not in _AUXILIARIES and before.tag == "VBP" and index > 1 and words[index - 2].lower in SUBJECT_PRONOUNS:
+        return True
+    clause = list(takewhile(lambda w: w.tag not in (",", ":", "SUB", "WH"), reversed(words[:index])))
+    if word.tag == "VB" and before.is_noun and any(w.is_finite for w in clause) and not any(w.tag == "MD" or w.lemma in ("let", "help", "make", "see", "hear", "watch", "do", "suggest") for w in clause):
         return True  # in a shoe *rack*
     if word.tag == "VB" and before.tag == "TO" and index > 1:
         has_object = index + 1 < len(words) and words[index + 1].tag in ("DT", "PRP$", "PRP", "JJ")
@@ -193,7 +200,7 @@ def _mend_opening(word: Word, after: Word | None, *, has_adverb: bool) -> None:
     base, form = FORMS.get(word.lower, ("", ""))
     if after is None or after.is_finite and after.lemma in _AUXILIARIES or after.lower == "'s":
         return
-    is_statement = form == "VBP" and (base in MOOD["statement_openers"] or has_adverb or base in ("quit", "hit"))
+    is_statement = form == "VBP" and (base in MOOD["statement_openers"] or has_adverb or base in ("quit", "hit", *VERBS["scrapping"]))
     if form in ("VBD", "VBG", "VBN") or is_statement and not after.is_finite:
         word.tag, word.lemma = form, base
     elif word.tag == "VBN":
@@ -217,7 +224,7 @@ def _mend_compound_subject(words: list[Word]) -> None:
             words[0].tag, words[0].lemma = "JJ" if words[0].tag in ("VBD", "VBN") else "NN", words[0].lower
 
 
-def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
+def _find_missing_verb(words: list[Word], *, follows_comma: bool, is_joint: bool) -> None:
     """The team tracks bugs in Jira. My editor's Helix."""
     if len(words) > 3 and words[0].tag == "VBG":
         for word in words[2:-1]:  # living in Oslo means dark winters
@@ -231,7 +238,7 @@ def _find_missing_verb(words: list[Word], *, follows_comma: bool) -> None:
         if word.tag == "TO" or (word.tag == "IN" and word.lower not in ("of", "from") and not words[0].is_name):
             break
         follows_noun = before is not None and (before.is_noun or before.tag in ("RB", "PRP", "VALUE", "CD"))
-        is_plural = before is not None and before.tag in ("NNS", "PRP")
+        is_plural = before is not None and (is_joint or before.tag in ("NNS", "PRP"))
         opens = before is None and follows_comma and (form == "VBD" or after.tag in ("IN", "DT", "TO"))
         if not form and before and before.is_name and after.tag in ("DT", "NNP", "PRP$", "IN"):
             base, form = as_verb(word.lower) or ("", "")

@@ -38,9 +38,12 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         if reading.measure == "weekday" and any(other.measure in ("clock", "frequency") for other in found):
             continue
         if reading.measure == "age" or (reading.measure == "number" and clause.lemma in ("be", "turn") and not reading.part.link and not reading.noun and not clause.particles):
-            if clause.is_done == (clause.lemma == "turn") and not clause.aim and not re.search(r"\d ?[-–]", reading.word.text) and 0 < (number_in(reading.word.text) or 0) < 120:
+            is_plural = clause.subject is not None and clause.subject.head.lower == "we"
+            if clause.is_done == (clause.lemma == "turn") and not is_plural and not clause.aim and not re.search(r"\d ?[-–]", reading.word.text) and 0 < (number_in(reading.word.text) or 0) < 120:
                 yield scene.claim(clause, who, "age", reading.word.text, value=comparable(reading.word.text).split()[0])
             continue
+        if reading.measure == "version" and reading.part.link and clause.object and clause.lemma not in VERBS["changing"]:
+            continue  # "licensed it under Apache 2.0" names a choice
         is_tenure = reading.measure == "duration" and clause.is_perfect and (reading.part.link == "for" or (base is not None and not reading.part.link))
         reading.measure = "tenure" if is_tenure else reading.measure
         if not _is_standing(scene, clause, reading):
@@ -156,7 +159,7 @@ def _topic_parts(clause: Clause, reading: Reading, told: list[Part]) -> list[Par
         return []
     if reading.measure == "frequency" and reading.noun and keywords(content_words([reading.noun])):
         return []
-    others = [p for p in told if p is not reading.part and not p.phrase.value and keywords(content_words([p.phrase]))]
+    others = [p for p in told if p is not reading.part and not (p.phrase.value or p.phrase.is_adjective) and keywords(content_words([p.phrase]))]
     if others and others[0].is_action and clause.lemma in ("like", "prefer", "love"):
         return others[1:2]
     return others[:2] if others and others[0].is_action else others[:1]

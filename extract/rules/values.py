@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .lexicon import CURRENCIES, NUMBERS, UNITS, either
+from .lexicon import CURRENCIES, NOUNS, NUMBERS, UNITS, either, finder
 
 _SMALL = {word: n for n, word in enumerate(NUMBERS["cardinal"])}
 _TENS = {word: 20 + 10 * n for n, word in enumerate(NUMBERS["tens"])}
@@ -34,6 +34,7 @@ _PATTERNS = {
     "clock": r"\d\d?(?::\d\d)? ?(?:[ap]m)? ?[-–] ?\d\d?(?::\d\d)? ?[ap]m|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d(?::\d\d)?|noon|midday|midnight|\d\d? o'clock",
     "money": rf"(?:{_SIGNS}) ?{_DIGITS}(?: ?(?:k|m|million|thousand)\b)?(?:[-–](?:{_SIGNS})?{_DIGITS}k?)?"
     rf"|{_NUMBER}k? ?(?:{either(CURRENCIES)}|grand)|(?:[2-9]\d|\d{{3}})(?:\.\d)?k",
+    "thousands": r"1?\d(?:\.\d)?k",
     "percent": rf"{_RANGE} ?(?:%|percent|per cent)",
     "frequency": rf"(?:once|twice|thrice|{_RANGE} ?(?:x|times|days|nights|mornings|evenings))"
     rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"
@@ -54,6 +55,7 @@ _VALUE = re.compile(
     + r")(?![\w@]|[-/.:]\w)|(?<=\w)(?P<per>/(?:mo|month|yr|year|hr|hour|week))\b",
     re.IGNORECASE,
 )
+_ABOUT_MONEY = finder(NOUNS["financial"])
 _FIRST_NUMBER = re.compile(rf"({_DIGITS}|\b(?:{_SPELLED})\b) ?({either(_SCALES)})?\b", re.IGNORECASE)
 _CURRENCY = re.compile(rf"{_SIGNS}|(?<![a-z])(?:{either(CURRENCIES)})\b", re.IGNORECASE)
 
@@ -67,6 +69,10 @@ class Value(NamedTuple):
 def find_values(text: str) -> Iterator[Value]:
     for match in _VALUE.finditer(text):
         measure = next((name for name in _PATTERNS if match[name]), "rate")
+        if measure == "thousands":
+            if _ABOUT_MONEY.search(text):  # elsewhere 10k is a race
+                yield Value(*match.span(), "money")
+            continue
         yield Value(*match.span(), UNITS[match["name"].lower()] if measure == "unit" else measure)
 
 

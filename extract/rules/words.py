@@ -104,7 +104,7 @@ def _wholes(text: str, at: datetime) -> list[Word]:
         values = [value for value in values if value not in inside]
         first = span.text.split()[0]
         if first.lower() in _TIME_LINKS and first != span.text:
-            wholes.append(Word(first, start, start + len(first), "IN"))
+            wholes.append(Word(first, start, start + len(first), "IN", lower=SPELLINGS.get(first.lower(), "")))
             start = end - len(span.text[len(first) :].lstrip())
         measure = "duration" if span.relation == "for" else "date"
         wholes.append(Word(text[start:end], start, end, "TIME", measure=measure, time=span))
@@ -113,7 +113,9 @@ def _wholes(text: str, at: datetime) -> list[Word]:
             if text[start:end].lower() == "an hour":
                 wholes.append(Word(text[start:end], start, end, "VALUE", measure="duration"))
             continue
-        amounts = (other for other in values if other.measure in ("number", "duration", "distance", "money"))
+        if text[start:end].lower() == "one day" and re.search(r"\b(?:to|will|i) $|^$", text[:start], re.I):
+            continue
+        amounts = (other for other in values if other.measure in ("number", "duration", "distance", "money") or text[other.start : other.end].lower() == "an hour")
         if re.fullmatch(r"(?:each|every) (?:day|morning|night|week|month)|daily", text[start:end], re.I) and any(0 <= start - other.end <= 12 for other in amounts):
             measure = "rate"  # two hours each day
         tag = {"number": "CD", "ordinal": "JJ", "rate": "RB"}.get(measure, "VALUE")
@@ -169,7 +171,7 @@ def _without_fillers(words: list[Word]) -> list[Word]:
     kept: list[Word] = []
     for word, following in zip(words, [*words[1:], None], strict=False):
         opens = not kept or kept[-1].tag in (",", ":")
-        is_set_off = following is None or following.tag in (",", ":") or following.lower in ("i", "my", "we", "our")
+        is_set_off = following is None or following.tag in (",", ":") or following.lower in ("i", "my", "we", "our") or word.lower == "sorry"
         is_filler = word.lower in FILLERS and not word.tag and not (word.lower in ("ok", "okay") and not opens)
         opens_idly = word.lower in OPENING_FILLERS and (is_set_off and opens or not kept and word.lower in TAGS)
         if is_filler or (opens_idly and not (kept and word.lower in ("and", "but", "so"))):

@@ -193,10 +193,14 @@ def counted_days(reader: Reader) -> Period | None:
 
 
 def seasons_ago(reader: Reader) -> Period | None:
-    """two summers ago"""
-    number = count(reader)
-    month = reader.look_up(_PLURAL_SEASONS)
-    if not (number and month and reader.take("ago")):
+    """two summers ago, the summer before last"""
+    if reader.take("the"):
+        number, month = 2.0, reader.look_up(lexicon.SEASONS)
+        is_whole = reader.take_all("before", "last")
+    else:
+        number, month = count(reader) or 0, reader.look_up(_PLURAL_SEASONS)
+        is_whole = bool(reader.take("ago"))
+    if not (number and month and is_whole):
         return None
     years = range(reader.now.year - 2, reader.now.year + 1)
     last = reader.choose((months_from(year, month, 3, "season") for year in years), "last")
