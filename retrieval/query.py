@@ -144,7 +144,8 @@ def _anchor(text: str) -> Anchor | None:
         return None
     rest = text[: found.start()].rstrip() + text[found.end() :]
     # In "How long since I moved?" the clause is what is asked about, not when.
-    has_subject = terms(english().cues["framing"].sub("", rest))
+    is_a_span = found[1].lower() in ("since", "until") and has_cue("span", text[: found.start()])
+    has_subject = not is_a_span and terms(english().cues["framing"].sub("", rest))
     return Anchor(found[1].lower(), found[2], rest) if has_subject else None
 
 
