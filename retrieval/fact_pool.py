@@ -63,6 +63,9 @@ class FactPool:
     def __len__(self) -> int:
         return len(self.edges)
 
+    def is_visible(self, edge: Edge) -> bool:
+        return bool(self._visible[self.index.rows[edge.id]])
+
     @property
     def bm25(self) -> Vectors:
         return self._scores[self.rows]

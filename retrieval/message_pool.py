@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .bm25 import idf
 from .embedder import Vectors
 from .encoding import Encoding
 from .matching import SAME_WORD, UNRELATED, best_rows, bm25, compare_words, largest, term_matches
@@ -44,12 +45,8 @@ class MessagePool:
         # What came before a move is often told after it, so an anchor says nothing of when a thing was said.
         timeliness = index.timeliness(query) if query.periods and not query.is_anchored else None
         types = term_matches(index.types, [() if "types" in without else (stem,) for stem in query.terms])
-        mentions = np.zeros(len(index), np.float32)
-        for stem, weight in leads.terms.items():
-            naming, _ = index.words.postings(stem)
-            mentions[naming] = np.maximum(mentions[naming], weight * min(1.5, index.words.idf(stem) / 5))
-        mentions[index.by_assistant.values] = 0
-        implied = bm25(query, types * (matches == 0)) + mentions / 2
+        mentions = _naming(index, leads.terms)
+        implied = np.asarray(bm25(query, types * (matches == 0)) + mentions / 2, np.float32)
         self.rows = rows = self._gather(scores, implied, timeliness, max(DEPTH, k), leads.message_ids)
         self.has_type, self.mentions = types[:, rows].T > 0, mentions[rows]
         self.bm25 = scores[rows]
@@ -139,6 +136,16 @@ class MessagePool:
             np.float32
         )
         return np.maximum(cosine, guess), np.maximum(sentence, guess), cover
+
+
+def _naming(index: MessageIndex, weights: Mapping[str, float]) -> Vectors:
+    """For each message of a person, the weightiest term that it holds. A common term counts for less."""
+    values = np.zeros(len(index), np.float32)
+    for stem, weight in weights.items():
+        rows, _ = index.words.postings(stem)
+        values[rows] = np.maximum(values[rows], weight * index.words.idf(stem) / idf(1, len(index)))
+    values[index.by_assistant.values] = 0
+    return values
 
 
 def _by_words(texts: Sequence[Encoding], terms: Vectors, vector: Vectors) -> tuple[Vectors, Vectors]:

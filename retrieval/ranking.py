@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from math import exp
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -10,21 +9,17 @@ import numpy as np
 from ..kg.layer import Layer
 from ..kg.results import Hit
 from ..kg.view import View
-from .bm25 import terms
 from .fact_pool import FactPool
-from .found import RELEVANT, FoundFact, FoundMessage
+from .found import FoundFact, FoundMessage
 from .matching import best_rows
 from .message_index import NONE
 from .message_pool import MessagePool
-from .signals import CHAIN_WEIGHT, FACT_SIGNALS, GRAPH_WEIGHT, MESSAGE_SIGNALS, Values, relevance
+from .signals import FACT_SIGNALS, GRAPH_SIGNALS, MESSAGE_SIGNALS, Values, link, relevance
 from .staleness import has_ended, is_overruled, is_stale, successor
+from .support import Support
 
 Pool = TypeVar("Pool", FactPool, MessagePool)
 
-LEADING_FACTS = 30
-"""How many facts pass their score on to the messages that state them."""
-NAMING_FACTS = 10
-MOST_EVIDENCE = 6
 AHEAD = 0.01
 
 
@@ -73,52 +68,25 @@ def score_facts(pool: FactPool, without: frozenset[str]) -> Scores[FactPool]:
     return facts
 
 
-def evidence(facts: Scores[FactPool]) -> list[tuple[str, int]]:
-    """The id of each message behind the best facts, with the place of its fact. The best come first."""
-    stated = []
-    for place in best_rows(facts.total, LEADING_FACTS).tolist():
-        edge = facts.pool.edges[place]
-        records = [edge.claims[0], *edge.claims[1:][1 - MOST_EVIDENCE :], *filter(None, [edge.closer])]
-        stated += [(record.message.id, place) for record in records]
-    return stated
-
-
-def entity_terms(facts: Scores[FactPool]) -> dict[str, float]:
-    """The words that the best facts add to a query, weighted from 1 for the very best downwards."""
-    weights: dict[str, float] = {}
-    best = best_rows(facts.total * (facts.relevance >= RELEVANT), NAMING_FACTS).tolist()
-    for place in best:
-        for stem in terms(facts.pool.edges[place].object):
-            weights.setdefault(stem, exp(6 * (facts.total[place] - facts.total[best[0]])))
-    return {stem: weight for stem, weight in weights.items() if stem not in facts.pool.query.terms}
-
-
 def score_messages(
     pool: MessagePool, facts: Scores[FactPool] | None, stated: list[tuple[str, int]], without: frozenset[str]
 ) -> Scores[MessagePool]:
-    places = pool.places(np.array([pool.index.rows.get(i, NONE) for i, _ in stated], np.int64))
-    stating, fact_places = places[places != NONE], np.array([f for _, f in stated], np.int64)[places != NONE]
-    if facts is None or not len(stating):
+    if facts is None or not stated or not len(pool):
         return Scores(pool, MESSAGE_SIGNALS, without)
-    query = pool.query
+    query, support = pool.query, Support(pool, facts.pool, facts.total, stated)
     if query.periods:
         # "I live in Tartu", said in 2019, is about 2020 too if the graph has it holding then.
         is_a_phase = [query.is_anchored or edge.slot.value is None for edge in facts.pool.edges]
-        closers = [edge.closer.message.id if edge.closer else "" for edge in facts.pool.edges]
-        is_for = [closers[f] != i for (i, f), place in zip(stated, places, strict=True) if place != NONE]
-        np.maximum.at(pool.timeliness, stating, (facts.pool.timeliness * is_a_phase)[fact_places] * is_for)
+        holding = support.of_facts(facts.pool.timeliness * is_a_phase) * ~support.is_end
+        pool.timeliness = np.maximum(pool.timeliness, support.best(holding))
     messages = Scores(pool, MESSAGE_SIGNALS, without)
-    floor = facts.total[fact_places].min() if len(facts.pool) > LEADING_FACTS else 0
-    gains = np.zeros(len(pool))
-    np.maximum.at(gains, stating, GRAPH_WEIGHT * (facts.total[fact_places] - floor))
-    messages.add("graph", gains)
+    for name, (signal, weight) in GRAPH_SIGNALS.items():
+        if name not in without:
+            messages.add(name, weight * signal(support))
     if "chain" not in without:
-        gains = np.zeros(len(pool))
-        np.maximum.at(gains, stating, facts.pool.chain[fact_places])
-        messages.add("chain", CHAIN_WEIGHT * gains)
-        messages.relevance += 0.6 * gains
+        messages.relevance += 0.6 * link(support)
     if "current" not in without and not query.about_past:
-        _put_current_first(messages, facts, list(zip(stating.tolist(), fact_places.tolist(), strict=True)))
+        _put_current_first(messages, facts, support.leading)
     return messages
 
 

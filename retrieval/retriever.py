@@ -10,7 +10,7 @@ from ..kg.layer import Layer
 from ..kg.model import Claim, Turn
 from ..kg.results import Context, Events, Hit
 from ..kg.view import View
-from . import ranking
+from . import ranking, support
 from .anchors import anchored, period_of_anchor
 from .bm25 import idf
 from .documents.search import DocumentSearch
@@ -131,10 +131,11 @@ class Retriever:
             fact_scores = ranking.score_facts(pool, without)
         if not len(messages) or "message" not in kinds:
             return fact_scores, None
-        stated = ranking.evidence(fact_scores) if fact_scores and "graph" not in without else []
-        named = (
-            ranking.entity_terms(fact_scores) if fact_scores and stated and "mentions" not in without else {}
-        )
+        stated, named = [], {}
+        if fact_scores and "graph" not in without:
+            stated = support.evidence(fact_scores.pool, fact_scores.total)
+            if "mentions" not in without:
+                named = support.entity_terms(fact_scores.pool, fact_scores.total, fact_scores.relevance)
         leads = Leads([message_id for message_id, _ in stated], named)
         candidates = MessagePool(messages, query, k, leads, without)
         return fact_scores, ranking.score_messages(candidates, fact_scores, stated, without)

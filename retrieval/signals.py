@@ -16,10 +16,13 @@ from .message_index import NONE
 from .message_pool import MessagePool
 from .periods import DAY
 from .staleness import has_ended
+from .support import Support
 
 Values = NDArray[Any]
 NEAR_ENOUGH = 0.4
 """A word this like a term counts in full, so that matching all terms loosely beats matching one exactly."""
+NO_NEWS = 0.4
+"""What a repeat or a plan counts for, against the first statement of a fact."""
 HALF_LIFE = 14 * DAY
 """Of a passing state, such as a cold, since it was last mentioned."""
 
@@ -92,11 +95,6 @@ def types(pool: MessagePool) -> Values:
     return np.asarray(np.maximum(pool.has_type * SAME_WORD - pool.cover, 0) @ pool.query.shares)
 
 
-def mentions(pool: MessagePool) -> Values:
-    """It names an entity of one of the best facts, though it may state no fact itself."""
-    return pool.mentions
-
-
 def length(pool: MessagePool) -> Values:
     """A long text has a near word for any term by chance."""
     counts = np.array([len(pool.index.encodings[row].words) for row in pool.rows.tolist()])
@@ -161,6 +159,35 @@ def message_order(pool: MessagePool) -> Values:
     return _in_order(pool, pool.index.said.values[pool.rows])
 
 
+# Messages, by way of the graph
+
+
+def statement(support: Support) -> Values:
+    """The score of its best fact. Saying a thing again, or only intending it, counts for less."""
+    is_news = (support.is_first | support.is_end) & support.is_real
+    return support.best(support.score * np.where(is_news, 1, NO_NEWS))
+
+
+def tally(support: Support) -> Values:
+    """A count is of what someone has or did, and not of the talk about it."""
+    return support.best(support.score * support.is_real * support.query.counting)
+
+
+def happening(support: Support) -> Values:
+    """It tells of an event in the period that the query names."""
+    return support.best(support.of_facts(support.facts.timeliness) * support.is_event)
+
+
+def link(support: Support) -> Values:
+    """It states a link of a chain."""
+    return support.best(support.of_facts(support.facts.chain))
+
+
+def mentions(support: Support) -> Values:
+    """It names an entity of one of the best facts, though it may state no fact itself."""
+    return support.messages.mentions
+
+
 # Facts
 
 
@@ -209,12 +236,13 @@ def faded(pool: FactPool) -> Values:
     return values
 
 
+# Rounded from a listwise fit on LongMemEval and LoCoMo together. Those of facts, and of chains and
+# order, which the benchmarks hardly test, come from the cases in tests/retrieval. See docs/retrieval.md.
 MESSAGE_SIGNALS: dict[str, tuple[Callable[[MessagePool], Values], float]] = {
     "bm25": (bm25, 0.04),
     "vector": (sentence, 0.15),
     "words": (words, 0.2),
-    "types": (types, 1.0),
-    "mentions": (mentions, 0.04),
+    "types": (types, 0.7),
     "neighbours": (neighbours, 0.15),
     "conversation": (conversation, 0.3),
     "crowding": (crowding, 0.07),
@@ -240,12 +268,15 @@ FACT_SIGNALS: dict[str, tuple[Callable[[FactPool], Values], float]] = {
     "ended": (ended, 0.15),
     "faded": (faded, 0.3),
 }
-GRAPH_WEIGHT = 0.15
-"""The share of its best fact's score that a message gains."""
-CHAIN_WEIGHT = 0.25
-"""What a message gains besides, when that fact is a link of a chain."""
+GRAPH_SIGNALS: dict[str, tuple[Callable[[Support], Values], float]] = {
+    "statement": (statement, 0.08),
+    "tally": (tally, 0.1),
+    "happening": (happening, 0.04),
+    "chain": (link, 0.25),
+    "mentions": (mentions, 0.03),
+}
 
-SIGNALS = frozenset({*MESSAGE_SIGNALS, *FACT_SIGNALS, "graph", "current", "framing"})
+SIGNALS = frozenset({*MESSAGE_SIGNALS, *FACT_SIGNALS, *GRAPH_SIGNALS, "graph", "current", "framing"})
 BASELINES = {
     "bm25": SIGNALS - {"bm25"},
     "vector": SIGNALS - {"vector"},

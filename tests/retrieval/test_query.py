@@ -45,6 +45,7 @@ def test_the_first_speakers_named_are_whom_it_is_about(text, speakers, terms):
         ("Where did I use to work?", "about_past", True),
         ("Where did I live before I moved?", "anchor", ("before", "I moved", "Where did I live?")),
         ("How many days since I moved?", "anchor", None),
+        ("How many months have passed since I ran two races, in one weekend?", "anchor", None),
         ("Where did I live before 2020?", "anchor", None),
         ("Can you recommend a film?", "advice", True),
         ("Can you recommend a film?", "about_assistant", False),

@@ -172,3 +172,30 @@ def test_a_question_about_a_relative_reaches_the_facts_under_her_name(memory):
     hits = search(memory, "Tell me about my sister", "fact", k=2)
     assert [hit.text for hit in hits] == ["user has_sister Mira", "Mira plays cello"]
     assert hits[1].why["pagerank"] > 0
+
+
+def test_a_count_gives_weight_to_what_happened_and_none_to_plans_or_talk(memory):
+    say(
+        memory,
+        ("2025-01-05", "Which concerts are worth attending, and how many tickets can one person buy?"),
+        ("2025-02-05", "I'm planning to attend a concert."),
+        ("2025-03-05", "Cold out today. I attended a jazz concert in Ghent, and now I need a soup recipe."),
+    )
+    hits = search(memory, "How many concerts have I attended?", "message")
+    assert len(hits) == 3
+    assert ["tally" in hit.why for hit in hits] == ["jazz" in hit.text for hit in hits]
+    assert not any("tally" in hit.why for hit in search(memory, "jazz concert", "message"))
+
+
+def test_the_first_statement_of_a_fact_counts_for_more_than_a_repeat(memory):
+    say(memory, ("2025-01-05", "I play the oboe."), ("2025-02-05", "I play the oboe."))
+    first, repeat = search(memory, "Which instrument do I play?", "message")
+    assert first.at < repeat.at
+    assert first.why["statement"] > repeat.why["statement"] > 0
+
+
+def test_an_event_told_late_is_found_by_when_it_happened(memory):
+    say(memory, ("2025-06-05", "I bought a kayak on 3 March."), ("2025-06-06", "I bought a tent on 9 May."))
+    hits = search(memory, "What did I buy in March?", "message", now="2025-07-01")
+    assert "kayak" in hits[0].text
+    assert hits[0].why["happening"] > hits[1].why.get("happening", 0)
