@@ -1,6 +1,7 @@
 """The door to retrieval: keeps each layer's indexes, and runs a query over the layers of a view."""
 
 from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from weakref import WeakKeyDictionary
@@ -32,14 +33,20 @@ Indexed = dict[Layer, tuple[MessageIndex, FactIndex]]
 
 
 class Retriever:
-    """The caller holds the locks of the spaces in a view. `without` names signals to switch off."""
+    """The caller holds the locks of the spaces in a view."""
 
-    def __init__(self, embedder: Embedder, *, without: frozenset[str] = frozenset()) -> None:
-        if unknown := sorted(without - SIGNALS):
-            raise InputError(f"There is no signal {unknown[0]!r}. Choose from {', '.join(sorted(SIGNALS))}.")
-        self.embedder, self.without = embedder, without
+    def __init__(self, embedder: Embedder) -> None:
+        self.embedder, self.without = embedder, frozenset[str]()
         self._documents = DocumentSearch(embedder)
         self._indexes: WeakKeyDictionary[Layer, tuple[MessageIndex, FactIndex]] = WeakKeyDictionary()
+
+    def lacking(self, signals: frozenset[str]) -> "Retriever":
+        """On the same indexes, with some signals switched off."""
+        if unknown := sorted(signals - SIGNALS):
+            raise InputError(f"There is no signal {unknown[0]!r}. Choose from {', '.join(sorted(SIGNALS))}.")
+        other = copy(self)
+        other.without = signals
+        return other
 
     def encode(self, turns: Sequence[Turn], claims: Sequence[Sequence[Claim]]) -> list[bytes]:
         return encode(turns, claims, self.embedder)

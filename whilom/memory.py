@@ -641,6 +641,4 @@ class Memory:
 
     def _without(self, signals: frozenset[str]) -> Self:
         """For ablations: the same store, with some ranking signals switched off."""
-        return self._on(
-            replace(self._engine, retriever=Retriever(self._engine.embedder, without=frozenset(signals)))
-        )
+        return self._on(replace(self._engine, retriever=self._engine.retriever.lacking(frozenset(signals))))

@@ -163,7 +163,7 @@ def test_an_embedder_without_word_vectors_works(tmp_path):
 
 def test_an_unknown_signal_is_refused():
     with pytest.raises(WhilomError, match=r"'grpah'.*graph"):
-        Retriever(OnnxEmbedder(), without=frozenset({"grpah"}))
+        Retriever(OnnxEmbedder()).lacking(frozenset({"grpah"}))
 
 
 def test_a_type_finds_a_message_that_states_no_fact(memory):
