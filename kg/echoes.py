@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date, timedelta
 
 from .entities import Entities
 from .model import Claim, RecordedClaim
@@ -20,10 +21,15 @@ MEANT = "meant"
 """The predicates that such claims keep if nothing earlier fits."""
 RETURNED = "may_be_back_with"
 REVISED = "may_revise"
-GUESSES = frozenset([RETURNED, REVISED])
+SWITCHED = "may_switch_to"
+GUESSES = frozenset([RETURNED, REVISED, SWITCHED])
 """Claims with these give no fact unless something earlier fits."""
 
 _BRIEF = 160
+_NEAR_IN_TIME = timedelta(days=60)
+_POSTS = frozenset(["works_at", "studies_at", "on_team"])
+_OPTIONS = frozenset(["uses", "chose", "drives", "subscribes_to", "decided_to"])
+_UNTYPED = frozenset(["", "company", "place", "tool", "app", "software"])
 _NUMERAL = re.compile(
     r"\b(?:\d[\d,.]*(?:st|nd|rd|th)?|single|twice|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven"
     r"|twelve|\w+teen|twenty|thirty|forty|fifty)(?:-\w+)?)\b(?: times\b)?",
@@ -32,12 +38,12 @@ _NUMERAL = re.compile(
 
 
 def _is_echo(claim: Claim) -> bool:
-    return claim.predicate in (RESUMED, *GUESSES) or (claim.predicate == MEANT and bool(claim.replaces))
+    return claim.predicate in (RESUMED, *GUESSES) or (claim.predicate in (MEANT, "lives_in") and bool(claim.replaces))
 
 
 def _is_source(claim: Claim) -> bool:
     is_standing = claim.kind == "state" or (claim.kind == "plan" and bool(claim.measure))
-    return is_standing and claim.stance not in ("end", "deny") and not _is_echo(claim)
+    return is_standing and claim.stance not in ("end", "deny") and claim.predicate not in (RESUMED, MEANT, *GUESSES)
 
 
 def _named(claim: Claim) -> list[str]:
@@ -56,33 +62,66 @@ class Echoes:
         keys = set()
         for records, is_present in ((removed, False), (added, True)):
             for record in records:
-                is_echo = _is_echo(record.claim)
-                for key in self._keys(record) if is_echo or _is_source(record.claim) else ():
-                    index = (self._echoes if is_echo else self._sources)[key]
+                entries = [(self._echoes, key) for key in self._sought(record)]
+                for index, key in entries + [(self._sources, key) for key in self._offered(record)]:
                     keys.add(key)
                     if is_present:
-                        index[record.id] = record
+                        index[key][record.id] = record
                     else:
-                        index.pop(record.id, None)
+                        index[key].pop(record.id, None)
         return [echo for key in keys for echo in self._echoes.get(key, {}).values()]
 
     def completed(self, record: RecordedClaim, entities: Entities) -> RecordedClaim:
         """The record, with what an earlier claim lends it if it is an echo."""
         if not _is_echo(record.claim):
             return record
-        found = {s.id: s for key in self._keys(record) for s in self._sources.get(key, {}).values()}
+        found = {s.id: s for key in self._sought(record) for s in self._sources.get(key, {}).values()}
         earlier = [source for source in found.values() if source.order < record.order]
         if record.claim.predicate == REVISED:
             source = self._revised_source(record, earlier)
             return replace(record, claim=_with_new_value(source.claim, record.claim)) if source else record
+        if record.claim.predicate == SWITCHED:
+            source = self._switched_source(record, earlier)
+            return replace(record, claim=_with_new_option(source.claim, record.claim)) if source else record
+        if record.claim.predicate == "lives_in":
+            return replace(record, claim=_as_transfer(record.claim, earlier))
         source = _named_source(record.claim, earlier, entities)
         return replace(record, claim=_with_predicate(source.claim, record.claim)) if source else record
 
-    def _keys(self, record: RecordedClaim) -> set[str]:
+    def _sought(self, record: RecordedClaim) -> set[str]:
+        """The keys under which an echo looks for its source."""
         claim = record.claim
-        names = _named(claim) if claim.predicate != REVISED else []
-        is_valued = claim.measure not in ("", "choice")
-        return {*names, *((_scale(claim), *(f"of {word}" for word in self._topic(record))) if is_valued else ())}
+        if claim.predicate == REVISED:
+            return {_scale(claim), *(f"of {word}" for word in self._topic(record))}
+        if claim.predicate == SWITCHED:
+            return {f"for {word}" for word in self._topic(record)}
+        return set(name_key(claim.replaces or claim.object).split()) if _is_echo(claim) else set()
+
+    def _offered(self, record: RecordedClaim) -> set[str]:
+        claim = record.claim
+        if not _is_source(claim):
+            return set()
+        keys = set(_named(claim))
+        if _is_option(claim):
+            keys |= {f"for {word}" for word in (*self._topic(record), *self._option(claim))}
+        elif claim.measure:
+            keys |= {_scale(claim), *(f"of {word}" for word in self._topic(record))}
+        return keys
+
+    def _option(self, claim: Claim) -> set[str]:
+        return set(self._stems(claim.value or claim.object))
+
+    def _switched_source(self, echo: RecordedClaim, earlier: list[RecordedClaim]) -> RecordedClaim | None:
+        """The option that the echo names as the old one, or else the only one for the purpose that it names."""
+        words, new = self._topic(echo), set(self._stems(echo.claim.object))
+        fitting = [s for s in earlier if _can_give_way(echo, s)]
+        named = [s for s in fitting if self._option(s.claim) <= words - new]
+        fitting = named or [s for s in fitting if self._topic(s) & words and not _is_other(self._topic(s), words)]
+        latest = max(fitting, key=lambda source: source.order, default=None)
+        if latest is None or not new.isdisjoint(self._option(latest.claim)):
+            return None
+        is_one = named or len({frozenset(self._topic(source)) for source in fitting}) == 1
+        return latest if is_one else None
 
     def _topic(self, record: RecordedClaim) -> set[str]:
         claim = record.claim
@@ -102,14 +141,13 @@ class Echoes:
     def _is_named(self, source: RecordedClaim, words: set[str], echo: RecordedClaim) -> bool:
         topic = self._topic(source)
         missing, extra = topic - words, words - topic
-        if any(map(_has_digit, missing)) and any(map(_has_digit, extra)):
-            return False  # invoice 17 is not invoice 18
+        if _is_other(topic, words):
+            return False
         if source.claim.measure == "count" and echo.claim.unit and source.claim.unit:
             if self._stems(echo.claim.unit) != self._stems(source.claim.unit):
                 return False
         if len(echo.message.text) < _BRIEF:
-            is_unique = source.claim.measure in ("email", "phone") or (not words and bool(echo.claim.unit))
-            return bool(topic & words) or (is_unique and echo.claim.changed and _scale(echo.claim) == _scale(source.claim))
+            return bool(topic & words) or _is_close(source.claim, echo.claim)
         return len(topic & words) > 1 or (not missing and not (echo.claim.unit and len(extra) > 2))
 
 
@@ -118,8 +156,55 @@ def _scale(claim: Claim) -> str:
     return f"{claim.measure} in {claim.unit}"
 
 
-def _has_digit(word: str) -> bool:
-    return any(character.isdigit() for character in word)
+def _is_other(topic: set[str], words: set[str]) -> bool:
+    """Invoice 17 is not invoice 18."""
+    return all(any(c.isdigit() for word in odd for c in word) for odd in (topic - words, words - topic))
+
+
+def _is_close(old: Claim, new: Claim) -> bool:
+    """Whether a value that names no topic is of the same kind and size as an earlier one."""
+    if _scale(old) != _scale(new) or not new.changed:
+        return False
+    if old.measure == "date":
+        days = [date.fromisoformat(c.value) for c in (old, new) if re.fullmatch(r"\d{4}-\d\d-\d\d", c.value)]
+        return len(days) == 2 and abs(days[0] - days[1]) <= _NEAR_IN_TIME
+    if old.amount and new.amount:
+        is_telling = bool(new.unit) or min(old.amount, new.amount) >= 100
+        return is_telling and 1 / 2 <= new.amount / old.amount <= 2
+    return old.measure in ("email", "phone")
+
+
+def _is_option(claim: Claim) -> bool:
+    return claim.measure == "choice" or (not claim.measure and claim.predicate in _OPTIONS)
+
+
+def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
+    old, new = source.claim, echo.claim
+    is_anothers = old.subject_type in ("person", "pet") and old.subject != new.subject
+    if source.message.id == echo.message.id or source.is_over or is_anothers or not _is_option(old):
+        return False
+    if old.object_type == "person" or old.predicate in ("has", "considers"):
+        return False
+    is_named = not (old.value or old.object).islower() or source.message.text.islower()
+    is_like = old.object_type == new.object_type or not _UNTYPED.isdisjoint((old.object_type, new.object_type))
+    return is_like and (is_named or bool(old.object_type) or old.predicate in _OPTIONS)
+
+
+def _with_new_option(source: Claim, echo: Claim) -> Claim:
+    old = source.value or source.object
+    text = source.object.replace(old, echo.object, 1) if old in source.object else echo.object
+    switched = _with_new_words(source, echo, text, echo.object if source.value else "")
+    return replace(switched, replaces=old, object_type=echo.object_type or source.object_type)
+
+
+def _as_transfer(move: Claim, earlier: list[RecordedClaim]) -> Claim:
+    """Who "moved from Acme to Globex" has a new job, and not a new home."""
+    words = set(name_key(move.replaces).split())
+    left = [s for s in earlier if words <= set(_named(s.claim)) and s.claim.subject == move.subject and not s.claim.rests_on]
+    post = max(left, key=lambda source: source.order).claim if left else move
+    if post.predicate in _POSTS | _OPTIONS and all(s.claim.predicate != "lives_in" for s in left):
+        return replace(_with_predicate(post, move), object=move.object, value="")
+    return move
 
 
 def _can_revise(echo: RecordedClaim, source: RecordedClaim) -> bool:
@@ -144,10 +229,14 @@ def _with_new_value(source: Claim, echo: Claim) -> Claim:
         text = echo.object
     else:
         text = f"{source.topic} {echo.object}".strip()
+    return _with_new_words(source, echo, text, echo.value)
+
+
+def _with_new_words(source: Claim, echo: Claim, text: str, value: str) -> Claim:
     return replace(
         source,
         object=text,
-        value=echo.value,
+        value=value,
         amount=echo.amount,
         start=echo.start,
         end=echo.end,

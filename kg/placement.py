@@ -246,6 +246,7 @@ class Placer:
             subject=subject,
             is_animate=is_speaker or claim.subject_type in ("person", "pet"),
             is_speaker=is_speaker,
+            verb=frozenset(self.stems(claim.predicate.replace("_", " "))),
             is_tool="tool" in self._vocabulary.types_of(claim.object),
             subject_words=frozenset(subject_words),
             words=frozenset(words),

@@ -58,12 +58,14 @@ class Topic:
     context_names: frozenset[str]
     value: frozenset[str]
     replaces: frozenset[str]
+    verb: frozenset[str]
     is_tool: bool
 
     def index_terms(self) -> set[str]:
         """Any two topics that can be alike share one of these."""
         claim = self.record.claim
         keys = {*self.words, *self.subject_words, *(f"={word}" for word in self.value if word.isdigit())}
+        keys.update(() if self.words else self.verb)
         keys.update(f"={word}" for word in self.replaces if word.isdigit())
         if not self.is_speaker or not self.words or claim.measure in ("choice", *_HELD_SIDE_BY_SIDE):
             keys.add(f"{claim.measure} of {self.subject}")
@@ -108,7 +110,7 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     old, new = earlier.record.claim, later.record.claim
     if earlier.record.message.id == later.record.message.id or not _have_one_owner(earlier, later):
         return Likeness.NONE
-    is_rescheduled = new.changed and {old.measure, new.measure} == {"weekday", "frequency"}
+    is_rescheduled = new.changed and {old.measure, new.measure} in ({"weekday", "frequency"}, {"clock", "number"})
     if not (measure_alike(old.measure, new.measure) or is_rescheduled):
         return Likeness.NONE
     if later.replaces and later.replaces <= earlier.value:
@@ -118,6 +120,8 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
         activities &= _EXCLUSIVE_ACTIVITIES  # "ends on" may come back as "now runs until"
     if new.measure == "count" and (new.amount or 0) > (old.amount or 0) and not activities & _NOT_DOING:
         activities -= {"finish"}  # stories are "written" one day and "completed" the next
+    if new.changed and not earlier.words and not earlier.verb.isdisjoint(later.words):
+        activities = set()
     if len(activities) > 1 and ("" not in activities or activities & _EXCLUSIVE_ACTIVITIES):
         return Likeness.NONE
     is_one_subject = earlier.subject == later.subject
@@ -180,9 +184,12 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
         return Likeness.SAME if before or is_same_verb else Likeness.NONE
     if not before & after:
         is_told = bool(before and before <= later.context) or bool(after and after <= earlier.context)
+        is_told = is_told or (not before and not earlier.verb.isdisjoint(after))  # "can bench", then "bench record"
         is_implied = not (before and after) and (is_same_verb or new.measure in ("email", "phone"))
         return Likeness.NEAR if new.changed and (is_told or is_implied) else Likeness.NONE
     is_routine = new.measure in ("frequency", "tenure")
+    if is_routine and not new.changed and earlier.is_speaker != later.is_speaker and not later.words & {earlier.head}:
+        return Likeness.NONE
     if _differ(before, after):
         is_near = new.changed and earlier.head != later.head and new.measure != "tenure"
     elif new.measure in _HELD_SIDE_BY_SIDE:
@@ -208,7 +215,9 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
         return Likeness.NONE
     is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
     shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
-    if shares and (new.changed or (new.activity == "decide" and old.predicate not in _NOT_YET_CHOSEN)):
+    is_brief = len(later.record.message.text) < _BRIEF
+    is_overruled = new.activity == "decide" and old.predicate not in _NOT_YET_CHOSEN and (before <= after or after <= before or earlier.head == later.head)
+    if shares and (new.changed or is_overruled):
         return Likeness.SAME if before == after and is_same_relation else Likeness.NEAR
     if not new.changed:
         is_single = new.exclusive or (is_same_relation and (old.exclusive or not later.is_animate))
@@ -223,6 +232,5 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     )
     is_switch = is_named_tool or (old.predicate == new.predicate and new.predicate in ("uses", "chose"))
     is_open = is_same_type or (not (before and after) and (not old.object_type or earlier.is_tool))
-    is_brief = len(later.record.message.text) < _BRIEF
     is_guessed = is_switch and is_open and is_brief and earlier.subject == later.subject
     return Likeness.GUESS if is_guessed else Likeness.NONE

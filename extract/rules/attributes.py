@@ -76,6 +76,8 @@ def _thing_given_a_value(scene: Scene, clause: Clause, found: list[Reading]) -> 
         return None, []  # "which brings the total to 12" does not say of what
     is_transitive = direct is not None and (clause.lemma in VERBS["changing"] | {"book", "schedule"} or direct.head.lemma in NOUNS["occasional"]) and is_target and not any(r.part.phrase is direct and r.measure == "count" for r in found)
     if is_transitive and direct and (clause.is_done or clause.aim == "decide" or clause.is_progressive or clause.mood == "command"):
+        if direct.head.lower in ("me", "us"):
+            return None, []
         return (scene.thing(plural=False) or _earlier_thing(scene) if direct.is_pronoun else direct), following(clause.parts, next(p for p in clause.parts if p.phrase is direct), ("of", "for", "with"))[1:]
     if subject is not None and subject.head.lower == "it" and clause.lemma in VERBS["changing"] | {"be"} and clause.tense != "past" or subject is not None and subject.head.lower == "it" and is_target:
         is_elapsed, last = clause.is_perfect and clause.lemma == "be", scene.thing(plural=False)
@@ -106,7 +108,8 @@ def value_of(scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part]
         fields |= timing.while_it_held(clause, scene.message.at) if is_over else {}
         return attribute_claim(scene, clause, thing, qualifiers, text, fields | taking_effect(scene, clause, reading))
     who = scene.refer(thing)
-    if who is None or (not scene.is_brief and not (thing.determiner or thing.is_name) and reading.measure in TIMES):
+    is_incidental = reading.part.link == "with" or clause.words[-1].lower == "off"  # a discount is no price
+    if who is None or is_incidental or (not scene.is_brief and not (thing.determiner or thing.is_name) and reading.measure in TIMES):
         return None
     if qualifiers and who.kind == "thing":
         who = replace(who, name=f"{who.name} {spell(qualifiers[:1], with_link=True)}")

@@ -55,6 +55,8 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         is_sure = len(scene.message.text) < 200 and not (clause.object and clause.object.article in ("the", "this", "these"))
         claims = list(_of_someone(scene, clause, scene.speaker)) if is_sure else []
         return [claim for claim in claims if not claim.passing or claim.kind == "plan"]
+    if clause.subject is None and clause.verb.tag in ("VB", "VBP") and (clause.opener and not scene.is_brief or clause.object and clause.object.head.lower == "me"):
+        return []  # the noun in "vases and throw pillows", or a request
     if who is None or who.kind == "thing":
         return _of_thing(scene, clause, who)
     return list(_of_someone(scene, clause, who))
@@ -62,7 +64,7 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
 
 def _is_participle(scene: Scene, clause: Clause) -> bool:
     """"Packed with vitamins" describes something, where "packed my bags" has lost its "I"."""
-    if clause.verb and clause.verb.lower == "am":
+    if clause.verb and clause.verb.lower in ("am", "done"):
         return False
     if clause.lemma in ("be", "excite") and not clause.parts[1:] and not (clause.says("ongoing") or timing.spans(clause, scene.message.at)) or (clause.verb and clause.verb.tag == "VBZ"):
         return True  # "Been a long road" and "takes courage" have lost an "it"
@@ -95,6 +97,8 @@ def _of_thing(scene: Scene, clause: Clause, who: Referent | None) -> list[Claim]
         if clause.lemma in ("scare", "terrify", "frighten") and clause.subject and who and clause.tense == "present":
             return [scene.claim(clause, scene.speaker, "fears", clause.subject.text)] * (not clause.is_negated)
         return [*relations.without_object(scene, clause, scene.speaker), *(relations.framed(scene, clause, scene.speaker) or ())]
+    if lost := verdicts.taken_away(scene, clause):
+        return lost
     claims = list(choices.decision(scene, clause, scene.speaker)) if choices.is_decided_for_us(scene, clause) else []
     claims = claims or (list(choices.grade(scene, clause, who)) if who else [])
     claims = claims or list(choices.assignment(scene, clause))
@@ -112,6 +116,8 @@ def _of_someone(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         if done_to_me := _of_thing(scene, clause, None):
             yield from done_to_me
             return
+    if who.kind != "speaker":
+        yield from verdicts.taken_away(scene, clause)
     is_known = who.is_animate or (clause.subject is not None and (clause.subject.is_pronoun or _is_gossip(scene, clause)))
     chosen = list(choices.decision(scene, clause, who)) if is_known else []
     chosen = chosen or list(choices.grade(scene, clause, who))
@@ -156,7 +162,7 @@ def _actual(scene: Scene, clause: Clause, who: Referent, *, is_known: bool) -> I
     kept = [c for c in framed or habits if not counted or c.predicate not in ("has", "likes", "uses") and c not in habits or c.stance != "assert" or not any(c.object in v.object for v in valued)]
     tool = list(relations.tool_of_a_habit(scene, clause, who)) if is_open else []
     said = {claim.object for claim in (*tool, *(v for v in valued if not v.rests_on))}
-    yield from (claim for claim in kept if claim.object not in said or claim.stance != "assert")
+    yield from (claim for claim in kept if claim.stance != "assert" or not (claim.object in said or any(t.object in claim.object for t in tool)))
     yield from tool
     yield from valued
     yield from relations.acquired(scene, clause, who) if framed is None else ()

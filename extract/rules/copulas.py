@@ -85,8 +85,14 @@ def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) ->
         yield from _favorite(scene, clause, owner, owned, spell(value), fields)
     elif scene.role_in(owned) or not (is_contentful(named) or value[0].is_action or named.is_adjective and scene.types(named) or owned.head.lemma == "type"):
         return
-    elif owned.head.lemma in NOUNS["attributes"] or "<name>" in kinds or "<tool>" in kinds or "<car>" in kinds or scene.vocabulary.knows(owned.text) or "tool" in scene.types(owned):
+    elif owned.head.lemma in NOUNS["attributes"] or "<name>" in kinds or "<tool>" in kinds or "<car>" in kinds or scene.vocabulary.knows(owned.text) or "tool" in scene.types(owned) or _is_model_or_label(scene, owned, named):
         yield _attribute(scene, clause, owner, owned, value, fields)
+
+
+def _is_model_or_label(scene: Scene, owned: Phrase, named: Phrase) -> bool:
+    """My laptop is a ThinkPad. My room is 12A."""
+    is_model = not {"device", "vehicle"}.isdisjoint(scene.types(owned)) and named.head.is_name
+    return is_model or bool(re.fullmatch(r"\d{1,4}[A-Za-z]|[A-Z]\d{1,4}", named.text))
 
 
 def _favorite(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, text: str, fields: timing.Fields) -> Iterator[Claim]:

@@ -18,7 +18,7 @@ from .wording import is_contentful
 _HINTING = finder(CORRECTIONS["hints"])
 _MISTYPED = 65
 """How alike, out of 100, a word and its correction are taken to be."""
-_OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "no ", "hang on", "hold on", "ah", "ugh")
+_OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "no ", "hang on", "hold on", "ah", "ugh", "argh")
 
 
 def corrected(scene: Scene) -> list[Claim]:
@@ -27,7 +27,7 @@ def corrected(scene: Scene) -> list[Claim]:
     is_starred = text.count("*") == 1 and "*" in (text[0], text[-1])
     is_sure = is_starred or bool(CORRECTING.search(plain(text))) or (len(text) < 130 and bool(_HINTING.search(plain(text))))
     old = next(_wrong_values(scene, is_sure=is_sure), None)
-    is_likely = text.lower().startswith(_OPENINGS) and len(text) < 120 and not scene.is_changing
+    is_likely = (text.lower().startswith(_OPENINGS) or (scene.is_terse and "actually" in text.lower().split(",")[0])) and len(text) < 120 and not scene.is_changing
     is_contrast = any(part.is_denied for clause in scene.clauses for part in clause.parts) and len(text) < 160
     if not (is_sure or is_likely or is_contrast) or len(scene.message.text) > 400:
         return scene.claims
@@ -72,7 +72,8 @@ def _own_last_turn(scene: Scene) -> Scene | None:
 def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     def offers(clause: Clause) -> bool:
         is_it = clause.subject is None or clause.subject.head.lower in ("it", "that", "he", "she", "they")
-        return not (clause.is_negated or clause.antecedent or clause.opener == "which") and (clause.lemma in ("mean", "make") or (is_it and clause.lemma in ("be", "")))
+        is_contrast = clause.verb is None and any(part.is_denied for part in clause.parts[1:])
+        return is_contrast or not (clause.is_negated or clause.antecedent or clause.opener == "which") and (clause.lemma in ("mean", "make") or (is_it and (clause.lemma in ("be", "") or (clause.subject is not None and clause.tense == "present"))))
 
     for clause in sorted(filter(offers, scene.clauses), key=lambda clause: clause.verb is None):
         for part in clause.parts:

@@ -46,6 +46,7 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         "dwelling": head.lemma == "place" and phrase.determiner is not None,
         "worker": head.lower.endswith(("er", "or", "ist", "ian", "ant", "man")) and head.lemma not in NOUNS["visitors"],
         "family": head.lemma == "family",
+        "degree": head.lower in ("phd", "degree", "masters", "mba", "course", "apprenticeship", "internship"),
         "account": head.lemma == "account",
         "job": head.lemma in NOUNS["jobs"],
         "enthusiast": head.lemma in NOUNS["enthusiasts"],
@@ -98,7 +99,7 @@ def _is_about_an_earlier_part(clause: Clause, verb: str, part: Part) -> bool:
     earlier = [p.link for p in clause.parts[: clause.parts.index(part)] if p.link and not p.phrase.is_time and not p.phrase.value]
     if part.is_listed or not part.link:
         return False
-    return (verb == "be" and bool(set(earlier) - {"from"})) or (verb == "work" and "on" in earlier and not part.phrase.is_name)
+    return (verb == "be" and bool(earlier)) or (verb == "work" and "on" in earlier and not part.phrase.is_name)
 
 
 def _stand_ins(scene: Scene, phrase: Phrase) -> list[str]:

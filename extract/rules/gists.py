@@ -32,7 +32,7 @@ def new_option(scene: Scene, clause: Clause) -> Iterator[Claim]:
         is_option = not _OPTIONS.isdisjoint(classes(scene, part.phrase)) and (part.phrase.is_name or not part.phrase.determiner and scene.is_brief)
         is_reached = part.link in _ARRIVING and (clause.is_done or clause.verb is None) and clause.lemma not in VERBS["sending"]
         is_held = part.link in ("", "on", "with", "in") and is_now and clause.lemma not in VERBS["empty"] - {"be"}
-        if is_option and not part.is_denied and (is_reached or is_held) and part.phrase.head.lower not in scene.types(part.phrase):
+        if is_option and not part.is_denied and (not part.is_inner or clause.lemma in ("make", "get", "have")) and (is_reached or is_held) and part.phrase.head.lower not in scene.types(part.phrase):
             yield from relations.frame_claims(scene, clause, scene.speaker, Frame("starts", "uses"), part)
             return
 
@@ -94,7 +94,9 @@ def something_ended(scene: Scene, clause: Clause) -> Iterator[Claim]:
     is_over = clause.says("ended") and (clause.is_negated or "no more" in clause.adverbs)
     is_stopped = clause.aim == "stop" and clause.is_done and not clause.is_negated
     state = clause.verb.lower if clause.verb and clause.is_passive else clause.object.text.lower() if clause.object else "".join(clause.particles)
-    is_gone = not clause.is_negated and (state in ADJECTIVES["gone"] if clause.lemma == "be" or clause.is_passive else clause.is_done and not clause.object and clause.lemma in VERBS["lapsing"])
+    is_past = [word.lower for word in clause.words if word.lower in ("thing", "past", "behind", "me")][:2] in (["thing", "past"], ["behind", "me"])
+    is_folded = clause.lemma == "go" and clause.is_done and state in ADJECTIVES["gone"]
+    is_gone = not clause.is_negated and (state in ADJECTIVES["gone"] or is_past if clause.lemma == "be" or clause.is_passive else is_folded or clause.is_done and not clause.object and clause.lemma in VERBS["lapsing"])
     who, fields = scene.subject(clause), timing.when_it_ended(clause, scene.message.at)
     if is_gone and clause.subject and (who is None or not who.is_animate):
         over = clause.subject

@@ -36,7 +36,10 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
     is_asking = clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when" and not clause.antecedent
     if is_asking or is_inverted(clause):
         return "question"
-    if clause.modal in MOOD["unreal_modals"] or not MOOD["doubting"].isdisjoint(clause.adverbs):
+    is_hoped = previous is not None and clause.opener == "and" and previous.verb is None and not MOOD["doubting"].isdisjoint(previous.adverbs)
+    if is_hoped or clause.modal in MOOD["unreal_modals"] or not MOOD["doubting"].isdisjoint(clause.adverbs):
+        return "unreal"
+    if previous and previous.mood == "command" and not (clause.mark or clause.opener not in ("", "that")) and previous.words[-1].lower in ("saying", "claiming", "pretending", "stating"):
         return "unreal"
     if clause.governor:
         return "statement" if _passes_on(clause.governor) else "unreal"
@@ -54,7 +57,8 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
     if _is_command(clause):
         return "command"
     is_about_speaker = clause.subject is not None and clause.subject.first.lower in ("i", "we", "my", "our")
-    return "question" if is_asked and not (is_about_speaker and clause.verb) else "statement"
+    has_tag = clause.verb is not None and any(word.tag == "," for word in clause.words) and (clause.is_done or clause.subject is not None)  # moved to Leeds, any tips?
+    return "question" if is_asked and not (has_tag or (is_about_speaker and clause.verb)) else "statement"
 
 
 def is_inverted(clause: Clause) -> bool:

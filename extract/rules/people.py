@@ -9,7 +9,7 @@ from ...kg.model import Claim
 from ...kg.ontology import snake_case
 from . import timing
 from .lexicon import NOUNS, PEOPLE
-from .phrases import Phrase, every_phrase
+from .phrases import Phrase, every_phrase, read_run
 from .predication import Clause
 from .scene import Referent, Scene
 from .wording import without
@@ -54,21 +54,29 @@ def _span(phrase: Phrase) -> dict[str, int]:
 
 def self_described(scene: Scene, clause: Clause) -> Clause | None:
     """"As a nurse, how do I…" holds the clause "I am a nurse"."""
-    part = next(iter(clause.fronted or (clause.parts if clause.verb is None else ())), None)
+    is_opening = clause.verb is None or (clause.subject is None and clause.words[0].lower in ("being", "speaking"))
+    lead = clause.fronted or (clause.parts if is_opening else [])
+    lead = lead[1:] if len(lead) > 1 and lead[0].phrase.is_mine and lead[0].phrase.head.lemma in NOUNS["jobs"] | {"work"} else lead
+    part = next(iter(lead), None)
     is_own = clause.subject is None or clause.subject.head.lower == "i" or clause.subject.is_mine
-    if part is None or part.link != "as" or part.phrase.article not in ("a", "an") or not is_own or part.start is not clause.words[0]:
+    if part is None or (part.link != "as" and clause.words[0].lower != "being") or part.phrase.article not in ("a", "an") or not is_own or part.start not in clause.words[:4]:
         return None
     if not {"occupation", "diet"} & set(scene.types(part.phrase)) and part.phrase.head.lemma not in PEOPLE["identities"] or clause.tense == "past":
         return None
-    parts = [replace(part, link=""), *(clause.fronted or clause.parts)[1:]]
+    parts = [replace(part, link=""), *lead[1:]]
     words = [word for word in clause.words if word.end <= parts[-1].phrase.words[-1].end]
     return Clause(words, verb=Word("am", part.start.start, part.start.end, "VBP", "be"), parts=parts)
 
 
 def self_placed(scene: Scene, clause: Clause) -> Iterator[Clause]:
     """"The joys of living in Oslo" and "I love working at Acme" hold "I live in Oslo" and "I work at Acme"."""
-    if clause.mood != "statement" or clause.aim or clause.is_negated or clause.tense != "present" or scene.subject(clause) != scene.speaker:
+    if (clause.mood != "statement" and clause.words[0].lower != "as") or clause.aim or clause.is_negated or clause.tense != "present" or scene.subject(clause) != scene.speaker:
         return
+    is_described = (clause.lemma == "be" and clause.subject is not None) or [w.lower for w in clause.words[:2]] == ["as", "someone"]
+    for index, word in enumerate(clause.words[2:], 2) if is_described else ():
+        if word.lower in ("living", "working") and word is not clause.verb and (clause.words[index - 1].is_noun or clause.words[index - 1].tag in ("CD", "PRP")):
+            verb = Word(word.text, word.start, word.end, "VBG", "live" if word.lower == "living" else "work")
+            yield Clause(clause.words, verb=verb, parts=read_run(clause.words[index + 1 :]).parts[:1])
     for index, part in enumerate(clause.parts):
         verb, before = part.phrase.head, clause.parts[index - 1].phrase if index else None
         is_felt = clause.lemma in ("love", "hate", "enjoy") if before is None else part.link == "of" and before.head.lemma in NOUNS["upshots"] | {"tired", "sick"}
@@ -144,6 +152,9 @@ def _workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     place = next((p.phrase for p in after[:1] if p.link in ("at", "with") and p.phrase.is_name), None)
     words = {word.lower for word in phrase.words}
     is_own = phrase.is_mine or (phrase.determiner is None and phrase.owner is None and clause.subject is None)
+    is_here = [word.lower for word in clause.words[:2]] == ["here", "at"] and phrase.first is clause.words[2] and phrase.is_name
+    if is_here and scene.is_brief and set(scene.types(phrase)) <= {"company"}:
+        yield scene.claim(clause, scene.speaker, "works_at", phrase.text, object_type="company", confidence=0.7)
     if not is_own or clause.mood == "unreal":
         return
     if phrase.head.lemma in _WORKPLACES and phrase.is_mine and phrase.apposed and phrase.apposed[0].is_name:
@@ -158,7 +169,9 @@ def _workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
 
 def _home(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     """My new flat in Ghent."""
-    if not (phrase.is_mine and ("dwelling" in scene.types(phrase) or phrase.head.lemma == "place")):
+    if phrase.is_mine and phrase.head.lemma in ("town", "city", "village") and len(phrase.words) == 1 and phrase.apposed and phrase.apposed[0].is_name:
+        yield scene.claim(clause, scene.speaker, "lives_in", phrase.apposed[0].text, object_type="place", confidence=0.7, **_span(phrase))
+    if not (phrase.is_mine and ("dwelling" in scene.types(phrase) or phrase.head.lemma in ("place", "neighborhood", "neighbourhood"))):
         return
     parts = [*clause.fronted, *clause.qualifiers, *clause.parts]
     index = next((i + 1 for i, part in enumerate(parts) if part.phrase is phrase), len(clause.fronted))

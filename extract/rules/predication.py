@@ -127,6 +127,10 @@ def _read_verbs(clause: Clause, index: int) -> int:
     if first.lower in ("quit", "cut", "hit") and clause.subject is None:
         clause.tense = "past"
     clause.is_perfect, clause.is_progressive = first.lower == "been", first.tag == "VBG"
+    if first.lower == "had" and clause.subject is None and any(word.lower == "since" or (word.time and word.time.relation == "for") for word in words):
+        clause.tense, clause.is_perfect = "present", True
+    if first.lower in ("done", "finished") and clause.subject is None and [word.lower for word in words[index + 1 : index + 2]] == ["with"]:
+        clause.tense, clause.is_passive = "present", True
     if first.tag == "VBG" and (clause.opener in ("after", "since", "ever since") or first.lower == "having"):
         clause.tense, clause.is_progressive = "present" if first.lower == "having" else "past", False
     while True:
@@ -170,7 +174,7 @@ def _is_auxiliary(clause: Clause, word: Word, after: Word) -> bool:
     elif word.lemma in ("be", "get") and after.tag in ("VBN", "VBD"):
         # In "she's moved" the 's is "has".
         is_has = word.start == clause.words[max(clause.words.index(word) - 1, 0)].end
-        is_active = is_has and word.lower == "is" and (after.lemma in _ACTIVE or after.lemma in VERBS["changing"])
+        is_active = is_has and word.lower == "is" and (after is not clause.words[-1] or after.lemma not in ("sell", "go")) and (after.lemma in _ACTIVE or after.lemma in VERBS["changing"])
         clause.is_perfect, clause.is_passive = clause.is_perfect or is_active, not is_active
     else:
         return False

@@ -58,13 +58,13 @@ def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
         is_rolling = word.time is not None and word.time.relation == "since"
         return None if is_modifier or is_rolling else Reading(part, word, word.measure, noun)
     if noun and is_before and noun.head.lower not in _FOR_A_NOUN:
-        is_counted = noun.head.tag == "NNS" or word.lower in ("one", "1", "single") or noun.head.is_name and noun.head.lower.endswith("s")
+        is_counted = noun.head.tag == "NNS" or noun.head.lower in ("staff", "fish", "sheep", "cattle", "crew") or word.lower in ("one", "1", "single") or noun.head.is_name and noun.head.lower.endswith("s")
         is_counted = is_counted and (phrase.article in ("", "a", "all") or word.lower == "single") and noun.head.lemma not in NOUNS["uncounted"] or noun.head.lower == "points"
         return Reading(part, word, "count", noun) if is_counted else None
     if noun and not is_before:
         if noun.head.lemma in NOUNS["stages"]:
             return Reading(part, word, "count", noun)
-        is_version = "." in word.text or noun.head.lemma == "version" or "tool" in scene.types(noun)
+        is_version = "." in word.text or noun.head.lemma == "version" or "tool" in scene.types(noun) or (noun.head.is_name and part.link == "on" and not scene.types(noun) and len(word.text) < 3)
         return Reading(part, word, "version" if is_version else "number", noun) if is_version or noun.head.lemma in NOUNS["attributes"] | NOUNS["spots"] | {"gate", "floor", "seat", "flight"} else None
     rest = following(parts, part, ("of",))[1:2] or parts[parts.index(part) + 1 :][:1]
     if rest and rest[0].link == "of" or noun:

@@ -33,6 +33,11 @@ def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
     if is_settled and who.kind != "thing" and not clause.linked("until", "for") or clause.is_perfect and is_settled:
         effects.append("settled")
     found = list(find_frames(scene, clause, verb_of(clause), tuple(effects)))
+    post = clause.parts[0] if len(clause.parts) == 1 and clause.parts[0].link in ("at", "with") else None
+    if not found and post and clause.lemma == "be" and who.kind == "person" and post.link == "at" and post.phrase.is_name and set(scene.types(post.phrase)) <= {"company"} and not post.phrase.determiner and not post.phrase.text.endswith("'s"):
+        found = [(Frame("states", "works_at"), post)]  # my brother is at Acme
+    if who.kind == "name" and clause.subject and not {"event", "trip"}.isdisjoint(scene.types(clause.subject)):
+        found = [(frame, part) for frame, part in found if frame.predicate not in _BIOGRAPHY]
     if clause.lemma in ("be", "") and any(frame.predicate == "works_at" for frame, _ in found):
         has_title = any(frame.predicate == "works_as" for frame, _ in found)
         titles = (p for p in clause.parts if p.link == "as" or (not p.link and "<worker>" in classes(scene, p.phrase)))
@@ -153,6 +158,8 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
 
 def _is_left_somewhere(scene: Scene, clause: Clause, phrase: Phrase) -> bool:
     """"I left my bike at the station" and "I dropped my phone" end nothing."""
+    if clause.lemma == "lose" and phrase.is_name:
+        return not scene.is_brief or bool(clause.linked("to", "in", "at"))
     if clause.lemma not in ("leave", "drop", "stop", "pause", "close", "lose"):
         return False
     is_belonging = not _OWNABLE.isdisjoint(scene.types(phrase)) and clause.lemma != "lose"
@@ -173,7 +180,10 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
         before = scene.clauses[-1] if scene.clauses else None
         is_same_breath = before and before.words[-1].end + 4 >= clause.words[0].start and clause.mark or clause.opener in ("and", "but")
         liked = before and before.parts and (before.parts[0] if before.verb is None or before.aim == "used" or len(before.parts) == 1 and before.subject and before.subject.is_pronoun and before.lemma != "be" else None)
-        if before and before.subject and not before.subject.determiner and is_contentful(before.subject) and not scene.role_in(before.subject):
+        if before and before.object and scene.types(before.object) and before.lemma != "be":
+            liked = Part("", before.object, before.object.first)
+            before = replace(before, parts=[liked])
+        elif before and before.subject and not before.subject.determiner and is_contentful(before.subject) and not scene.role_in(before.subject):
             liked = Part("", before.subject, before.subject.first)
             before = replace(before, parts=[liked])
         return object_text(scene, before, liked, predicate) if before and liked and is_same_breath and not liked.phrase.is_pronoun else ""
@@ -249,6 +259,9 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
     is_apart = clause.tense == "present" and not clause.aim and any(w.lower in ("divorced", "separated", "exes") or w.lower == "single" and w is clause.words[-1] for w in clause.words[1:] if w.tag != "RB") and (clause.lemma == "be" or clause.is_passive and not clause.is_progressive)
     if clause.lemma in ("work", "live") and clause.is_negated and clause.says("ended") and all(p.phrase.head.lower in ("there", "them") for p in clause.parts):
         yield scene.claim(clause, who, "works_at" if clause.lemma == "work" else "lives_in", "", **timing.when_it_ended(clause, scene.message.at))
+    is_lapsed = clause.is_negated and (clause.says("ended") and clause.lemma in VERBS["habits"] and not clause.parts)
+    if is_lapsed:
+        yield scene.claim(clause, who, "", "alcohol" if clause.lemma == "drink" else gerund(clause.lemma), **timing.when_it_ended(clause, scene.message.at))
     if not (clause.is_done or is_apart or clause.lemma == "let" and clause.subject is not None) or clause.is_negated:
         return
     fields = timing.when_it_ended(clause, scene.message.at)

@@ -37,12 +37,13 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
     about = scene.clauses if scene.is_brief else sentence
     apposed = [Part("", other, other.first) for part in clause.parts for other in part.phrase.apposed]
     for reading in readings(scene, clause.parts) + readings(scene, apposed):
-        words = [w for c in about for p in c.phrases() for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id")))]
+        words = [w for c in about for p in c.phrases() for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id", "version")))]
         fields = value_fields(clause, reading, [], scene) | {"activity": "", "context": "", "confidence": 0.6}
         values = {fields["value"], _day_ahead(scene, reading.word) or fields["value"]}
         is_read = any(claim.value in values or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running")) for claim in scene.claims)
         if not is_read and _could_be_new(scene, clause, reading) and _is_announced(scene, sentence, reading):
             fields["value"] = _day_ahead(scene, reading.word) or fields["value"]
+            fields["changed"] = fields["changed"] or (scene.is_brief and reading.measure != "count")
             fields["topic"] = keywords(dict.fromkeys(word for word in words if word is not reading.word))
             yield scene.claim(clause, scene.speaker, REVISED, reading.word.text, **fields)
 
@@ -72,6 +73,8 @@ def _is_announced(scene: Scene, sentence: list[Clause], reading: Reading) -> boo
     """Whether anything says that the value is a new one."""
     words = {form for clause in sentence for word in clause.words for form in (word.lower, word.lemma)}
     if reading.measure in ("count", "number") and (any(c.says("running") for c in sentence) or words & NOUNS["totals"] or any(c.opener == "now that" for c in sentence) or reading.word.measure == "ordinal"):
+        return True
+    if scene.is_terse and reading.measure == "weight":
         return True
     is_marked = reading.part.link == "until" or not words.isdisjoint(CORRECTIONS["revising"])
     return any(clause.says("change") for clause in sentence) or (scene.is_brief and (scene.is_changing or is_marked))

@@ -97,7 +97,10 @@ def _is_visit(scene: Scene, clause: Clause) -> bool:
 def ability(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     """I can sew. I can't stand olives. I can't eat gluten."""
     parts = objects_of(clause) or [part for part in clause.parts[:1] if part.is_action]
-    if clause.lemma in ("stand", "bear", "stomach", "abide") and clause.is_negated:
+    if clause.lemma in ("stand", "bear", "stomach", "abide", *(["handle", "face"] * clause.says("ended"))) and clause.is_negated:
+        meant = scene.thing(plural=clause.object.head.lower == "them") if clause.object and clause.object.head.lower in ("it", "them") and scene.is_terse else None
+        if meant:
+            yield scene.claim(clause, who, "dislikes", meant.text)
         for part in parts:
             text = spell(following(clause.parts, part, None if part.is_action else ("of",)))
             yield scene.claim(clause, who, "dislikes", text, **timing.while_it_holds(clause, scene.message.at))

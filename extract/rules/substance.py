@@ -26,6 +26,10 @@ def _is_hollow(scene: Scene, claim: Claim) -> bool:
     """"I have tasks" and "I want to try some new things" name nothing in particular."""
     words = claim.object.split()
     words = words[1:] if claim.kind == "plan" and claim.predicate != "plans" else words
+    if words[-1:] in (["one"], ["ones"]) and claim.amount is None and not claim.measure.replace("choice", ""):
+        return True
+    if claim.object in ADJECTIVES["adverbial"]:
+        return True
     if not words or claim.measure not in ("", "choice") or claim.amount is not None:
         return False
     idle = NOUNS["abstract"] | ADJECTIVES["idle"] | (frozenset() if scene.is_terse else NOUNS["general"])

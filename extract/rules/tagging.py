@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ...kg.ontology import Vocabulary, singulars
 from ..spacy_model import english_words
-from .inflection import FORMS, as_verb
+from .inflection import FORMS, as_verb, participle, past
 from .lexicon import ADJECTIVES, MOOD, NOUNS, TAGS, VERBS
 from .words import Word
 
@@ -47,6 +47,7 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
             word.tag = "NN" if vocabulary.type_of(word.lower) else word.tag
         elif word is words[0] and word.is_name and is_last and "occupation" in vocabulary.types_of(word.lower):
             word.tag = "NN"
+    _mend_leading_name(words)
     for index in range(len(words)):
         _mend(words, index)
     start = 0
@@ -55,6 +56,20 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
             _mend_compound_subject(words[start:index])
             _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"), is_joint=start == 2 and words[0].lower == "me")
             start = index + (word.lower not in SUBJECT_PRONOUNS)
+
+
+def _mend_leading_name(words: list[Word]) -> None:
+    """*Raj* moved to Leeds. *Sid* *quit*."""
+    if len(words) < 2 or not words[0].text.istitle() or words[0].lower in TAGS or words[0].measure:
+        return
+    first, verb = words[:2]
+    base, form = FORMS.get(verb.lower, ("", ""))
+    is_own_past = form == "VBP" and past(base) == base
+    is_odd = first.tag in ("RB", "JJ") or (first.tag == "NNS" and not first.lower.endswith("s"))
+    if (form in ("VBD", "VBZ") or is_own_past) and is_odd and not first.lower.endswith("ly") and first.lower not in english_words("adj") | english_words("adv"):
+        first.tag, first.lemma = "NNP", first.lower
+    if is_own_past and first.is_name and verb.tag in ("VB", "VBP"):
+        verb.tag = "VBD"
 
 
 def _is_unheard_of(word: Word) -> bool:
@@ -112,6 +127,8 @@ def _mend(words: list[Word], index: int) -> None:
         word.tag = "NNP"
     elif word.tag == "RB" and word.lower not in TAGS and not word.lower.endswith("ly") and not word.measure and before and before.is_verb and before.lemma not in _AUXILIARIES and word.lower in ("long", "fast", "hard", "early", "late") and after and after.is_noun:
         word.tag = "JJ"
+    elif word.tag in ("JJ", "RB") and word.lower not in TAGS and not word.measure and index and words[index - 1].lemma in VERBS["reacting"] and words[index - 1].is_verb and not (after and (after.is_noun or after.tag == "JJ")) and not word.lower.endswith("ly") and word.lower not in english_words("adj") | english_words("adv"):
+        word.tag = "NN"  # I hate *cardio*
     elif word.tag == "RB" and word.lower in FORMS and word.lower not in TAGS and before and before.lower in SUBJECT_PRONOUNS and not _is_inverted(words, words.index(before)):
         _make_verb(word, finite=True)
     elif word.tag in ("JJ", "RB") and word.lower not in TAGS and not word.measure and not word.lower.endswith("ly") and index == 0 and after and (after.tag == "MD" or after.lower in ("is", "was", "has")):
@@ -171,6 +188,9 @@ def _mend_apostrophe(word: Word, ahead: list[Word], *, is_in_object: bool) -> No
     after, form = ahead[0], (as_verb(ahead[0].lower) or ("", ""))[1]
     is_participle = form in ("VBD", "VBN", "VBG") and (len(ahead) == 1 or not (ahead[1].is_noun or ahead[1].is_finite))
     is_participle = is_participle or (form == "VBD" and after.lower in FORMS and FORMS[after.lower][0] in VERBS["changing"] and after.lower.endswith("ed"))
+    if len(ahead) > 1 and after.lower in FORMS and after.lower == participle(FORMS[after.lower][0]) and ahead[1].tag in ("PRP", "DT", "PRP$"):
+        word.tag, word.lemma, word.lower, after.tag, after.lemma = "VBZ", "have", "has", "VBN", FORMS[after.lower][0]
+        return
     is_complement = after.tag in ("DT", "IN", "RB", "RP", "VALUE", "TO", "PRP$") and after.measure != "frequency"
     is_last_adjective = after.tag == "JJ" and (len(ahead) == 1 or ahead[1].tag in ("RB", "TO", "IN", ",", "CC"))
     if is_participle or is_complement or is_last_adjective or after.lower in ("due", "been", "got"):
@@ -209,7 +229,7 @@ def _mend_opening(word: Word, after: Word | None, *, has_adverb: bool) -> None:
 
 def _make_verb(word: Word, *, finite: bool) -> None:
     base, form = as_verb(word.lower) or (word.lemma, "VBD" if word.lower.endswith("ed") else "VBP")
-    if form == "VBP" and word.tag in ("VBD", "VBN"):
+    if form == "VBP" and word.tag in ("VBD", "VBN") and (past(base) == base or not finite):
         form = "VBD"  # "read", "put" and "quit" are their own past
     if not finite:
         form = {"VBD": "VBN", "VBP": "VB"}.get(form, form)

@@ -69,12 +69,14 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         predicate, text = _agent_predicate(clause, told[0], reading), spell(told).removesuffix(" now")
         if name := scene.name_in(told[0].phrase) if scene.role_in(told[0].phrase) else "":
             fields["topic"], text = name, text if name in text else text.replace(told[0].phrase.text, name, 1)
-        if reading.measure == "frequency" and reading.noun:
+        if reading.measure == "frequency" and reading.noun and reading.word is reading.part.phrase.words[0]:
             predicate, text = "has", spell(told[told.index(reading.part) :])  # my weekly piano lessons
         if reading.measure == "count" and reading.noun and reading.word.measure != "times" and reading.noun.head not in [w for p in told for w in p.phrase.words]:
             text = f"{reading.word.text} {'of ' * bool(reading.noun.owner)}{without(reading.noun, ('good', 'new')) if not reading.noun.owner else reading.noun.text}"
         if comparable(reading.word.text) not in comparable(text):
             text = spell([p for p in told if p is told[0] or p is reading.part])
+        if reading.word.text not in text and reading.measure == "count":
+            text = spell([reading.part])
         rate = rate_after(clause, reading) if reading.measure not in TIMES else ""
         kind = "plan" if clause.aim == "want" or reading.measure == "date" else "state"
         lapses = {"valid_to": reading.word.time.end} if reading.word.time and reading.measure == "date" else {}

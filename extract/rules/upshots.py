@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from ...kg.echoes import SWITCHED
 from ...kg.model import Claim
+from ..spacy_model import english_words
 from . import relations, timing
 from .frames import Frame, classes
-from .lexicon import ABSTAINING, NOUNS, finder
-from .phrases import Part
+from .lexicon import ABSTAINING, CORRECTIONS, NOUNS, VERBS, finder
+from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Scene
 from .screening import plain
+from .wording import content_words, is_contentful, keywords
 
 _ABSTAINING = finder(ABSTAINING)
 _SWITCHABLE = {"tool": "uses", "phone": "uses", "computer": "uses", "car": "drives"}
@@ -18,8 +21,10 @@ _SWITCHABLE = {"tool": "uses", "phone": "uses", "computer": "uses", "car": "driv
 def upshots(scene: Scene) -> list[Claim]:
     if not scene.is_brief or scene.message.role != "user":
         return []
-    stated = [c for c in scene.clauses if c.mood == "statement" and c.aim in ("", "start", "stop") and c.tense != "future"]
-    return [claim for read in (_new_home, _successor, _abstinence, _new_choice) for claim in read(scene, stated)]
+    stated = [c for c in scene.clauses if c.mood == "statement" and c.aim not in ("consider", "used")]
+    actual = [c for c in stated if c.aim in ("", "start", "stop") and c.tense != "future"]
+    claims = [claim for read in (_new_home, _new_employer, _successor, _abstinence, _new_choice) for claim in read(scene, actual)]
+    return claims or list(_new_option(scene, stated))
 
 
 def _parts(clause: Clause) -> list[Part]:
@@ -57,9 +62,11 @@ def _tells_of_home(scene: Scene, clause: Clause) -> bool:
     if scene.subject(clause) != scene.speaker or clause.object and clause.object.head.lemma != "key":
         return False
     if clause.lemma == "live":
-        return not clause.is_done and (clause.opener == "where" or "here" in words) or (clause.is_perfect and clause.opener == "where")
+        return not clause.is_done and (clause.opener == "where" or "here" in words or "there" in words or "it" in words) or (clause.is_perfect and clause.opener == "where")
     is_there = clause.lemma in ("land", "arrive", "settle") and "for good" in words
     has_keys = clause.object is not None and clause.lemma == "get" and any(p.phrase.is_mine for p in clause.parts[1:])
+    if clause.lemma == "move" and "in" in clause.particles and (clause.is_passive or clause.is_done):
+        return not clause.linked("with")
     has_moved = clause.lemma in ("move", "relocate") and not any(p.link in ("to", "into") for p in clause.parts) and not {"on", "out", "up"} & set(clause.particles)
     return clause.is_done and (is_there or has_keys or has_moved)
 
@@ -70,6 +77,71 @@ def _is_a_town(scene: Scene, clause: Clause, part: Part) -> bool:
     is_left = clause.is_negated or clause.lemma == "leave" or part.is_denied or part in clause.fronted and any(p.link == "after" for p in clause.fronted)
     is_named = "<city>" in kinds and part.phrase.head.lemma != "city" or kinds == {"<name>"} and (part.phrase.is_name or bool(part.link) or "this time" in clause.adverbs)
     return is_placed and is_named and not is_left and part.phrase.head.lower != "home"
+
+
+def _new_employer(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
+    """I got the Acme job. Acme offered me a job and I took it. I've changed employers, it's Acme now."""
+    words = {form for clause in scene.clauses for word in clause.words for form in (word.lower, word.lemma)}
+    is_about_work = not words.isdisjoint(NOUNS["employment"]) and words.isdisjoint(NOUNS["job_hunting"])
+    if not is_about_work or any(claim.predicate in ("works_at", "lives_in") and claim.stance != "end" for claim in scene.claims):
+        return
+    own = [c for c in stated if not (c.is_negated or c.says("bygone")) and scene.subject(c) == scene.speaker]
+    cue = next((clause for clause in own if _takes_a_job(clause)), None)
+    ended = {claim.object for claim in scene.claims if claim.stance == "end"}
+    names = {name for clause in stated for part in _parts(clause) if (name := _employer_in(scene, clause, part))} - ended
+    if cue and len(names) == 1 and not timing.coming(cue, scene.message.at):
+        fields = timing.when_it_happened(cue, scene.message.at)
+        yield scene.claim(cue, scene.speaker, "works_at", names.pop(), object_type="company", changed=True, confidence=0.7, start=stated[0].words[0].start, end=stated[-1].words[-1].end, **fields)
+
+
+def _takes_a_job(clause: Clause) -> bool:
+    noun = clause.object.head.lemma if clause.object else ""
+    if clause.lemma == "be":
+        return noun == "employee" and clause.tense == "present"
+    is_taken = clause.lemma in VERBS["accepting"] and (noun in NOUNS["employment"] or noun == "it")
+    return clause.is_done and (is_taken or (clause.lemma in ("get", "change", "switch") and noun in NOUNS["employment"] - {"offer"}))
+
+
+def _employer_in(scene: Scene, clause: Clause, part: Part) -> str:
+    phrase = part.phrase
+    if phrase.head.lemma in NOUNS["employment"]:
+        phrase = phrase.owner or Phrase([word for word in phrase.words if word.is_name] or phrase.words)
+    kinds = classes(scene, phrase)
+    is_new = part.link in ("", "at", "with", "to") and not clause.is_negated and not part.is_denied
+    return phrase.text if is_new and phrase.is_name and "<employer>" in kinds and not {"<place>", "<occupation>"} & set(kinds) and phrase.head.lemma not in NOUNS["employment"] else ""
+
+
+def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
+    """Rewrote the importer in Zig. This counts only if an earlier choice for the importer is known."""
+    words = {form for clause in stated for word in clause.words for form in (word.lower, word.lemma)}
+    is_news = scene.is_changing or any(c.says("change") for c in stated) or not words.isdisjoint(CORRECTIONS["replacing"])
+    if not is_news or any(c.says("adding") for c in scene.clauses):
+        return
+    settled = [c.object.lower() for c in scene.claims if c.stance != "assert" or c.replaces or c.predicate in ("lives_in", "works_at", "studies_at") or c.object_type == "person"]
+    settled += [c.replaces.lower() for c in scene.claims]
+    options = [(c, text) for c in stated for part in c.parts if (text := _option_in(scene, c, part)) and not any(text.lower() in other for other in settled)]
+    for clause, text in options[-1:]:
+        others = content_words(phrase for c in stated for phrase in c.phrases())
+        topic = keywords(word for word in others if word.text not in text.split())
+        fields = timing.when_it_happened(clause, scene.message.at)
+        yield scene.claim(clause, scene.speaker, SWITCHED, text, topic=topic, object_type=scene.vocabulary.type_of(text), changed=True, confidence=0.6, **fields)
+
+
+def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
+    phrase, who = part.phrase, scene.subject(clause)
+    is_anothers = who is not None and who.kind in ("person", "pet") and not any(p.head.lower in ("us", "me") for p in clause.phrases())
+    is_left = part.link in ("from", "of", "off", "than", "instead of", "about", "for", "since") or (not part.link and ("off" in clause.particles or clause.lemma in VERBS["leaving"]))
+    is_mooted = part.is_inner and clause.lemma not in ("make", "have", "get") or clause.aim in ("want", "plan") and not scene.is_changing
+    if is_anothers or is_left or is_mooted or clause.is_negated or part.is_denied or phrase.article == "no" or not is_contentful(phrase) or scene.role_in(phrase):
+        return ""
+    if clause.lemma in ("name", "call", "rename") and phrase.words[-1].is_name:
+        return " ".join(word.text for word in phrase.words if word.is_name)
+    if "material" in scene.vocabulary.types_of(phrase.words[0].lower) or "color" in scene.vocabulary.types_of(phrase.words[0].lower):
+        return phrase.words[0].text
+    kinds = classes(scene, phrase)
+    is_bare = phrase.determiner is None and len(phrase.words) == 1 and phrase.head.lemma not in english_words("noun") and phrase.head.is_noun
+    is_product = ("<tool>" in kinds and phrase.head.lemma not in scene.types(phrase)) or phrase.is_name or is_bare
+    return phrase.text if is_product and (part.link or clause.lemma in ("be", "", "use", "install", "run")) else ""
 
 
 def _successor(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:

@@ -47,12 +47,12 @@ _PATTERNS = {
     "unit": rf"(?:(?<!\S)[-−](?=\d))?{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: (?:and )?\d\d? ?{_TIME_UNIT})?",
     "ordinal": rf"\d{{1,6}}(?:st|nd|rd|th)|{either(NUMBERS['ordinal'][2:])}",
     "number": _RANGE,
-    "id": r"(?-i:[A-Z]{1,3}\d{1,4}[A-Z]? \d?[A-Z]{2,3})|#\d+|(?=[a-z_-]{0,24}\d)[a-z0-9]+(?:[-_/][a-z0-9]+)+|(?=[a-z]{0,24}\d)[a-z0-9]{6,}",
+    "id": r"(?-i:[A-Z]{1,3}\d{1,4}[A-Z]? \d?[A-Z]{2,3})|#\d+|(?=[a-z_-]{0,24}\d)[a-z0-9]+(?:[-_/][a-z0-9]+)+|(?=[a-z]{0,24}\d)[a-z0-9]{6,}|\d{1,3},\d{3}[a-z]{2,4}",
 }
 _VALUE = re.compile(
     r"(?<![\w@#])(?<!\w[-/.:])(?:"
     + "|".join(f"(?P<{measure}>{pattern})" for measure, pattern in _PATTERNS.items())
-    + r")(?![\w@]|[-/.:]\w)|(?<=\w)(?P<per>/(?:mo|month|yr|year|hr|hour|week))\b",
+    + r")(?![\w@]|[-/.:]\w|,\d{3})|(?<=\w)(?P<per>/(?:mo|month|yr|year|hr|hour|week))\b",
     re.IGNORECASE,
 )
 _ABOUT_MONEY = finder(NOUNS["financial"])

@@ -19,6 +19,13 @@ def of_the_speaker(scene: Scene, clause: Clause) -> list[Claim]:
     return [claim for read in (_taste, _successor, _parting) for claim in read(scene, clause)]
 
 
+def taken_away(scene: Scene, clause: Clause) -> list[Claim]:
+    """Someone stole my bike. The doctor stopped my statins."""
+    part = next((p for p in clause.parts if p.phrase is clause.object and p.phrase.is_mine), None)
+    is_taken = clause.lemma in VERBS["depriving"] and clause.is_done and not clause.is_negated and scene.is_brief
+    return list(relations.ending(scene, clause, scene.speaker, "", part)) if part and is_taken else []
+
+
 def _taste(scene: Scene, clause: Clause) -> Iterator[Claim]:
     """Olives are disgusting. Jazz has grown on me. Sushi makes me gag. Camping isn't for me."""
     thing = clause.subject

@@ -58,7 +58,7 @@ def spell(parts: Sequence[Part], *, as_gerund: bool = False, with_link: bool = F
         if pieces and sum(len(piece.split()) for _, piece in pieces) + len(text.split()) > LONGEST_OBJECT:
             break
         pieces.append((part, text))
-    while len(pieces) > 1 and (pieces[-1][0].is_action and pieces[-1][0].link not in ("such as", "like") or is_vague(pieces[-1][0].phrase) and pieces[-1][0].link and not pieces[-1][0].phrase.is_mine):
+    while len(pieces) > 1 and (pieces[-1][0].is_action and (pieces[-1][0].link not in ("such as", "like") or len(pieces) > 2) or is_vague(pieces[-1][0].phrase) and not pieces[-1][0].phrase.words[0].measure and pieces[-1][0].link and not pieces[-1][0].phrase.is_mine):
         pieces.pop()
     return " ".join(text for _, text in pieces)
 

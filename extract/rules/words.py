@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..times import TimeSpan, find_times
@@ -78,7 +78,15 @@ def read_words(sentence: Sentence, at: datetime) -> list[Word]:
     for word in words:
         word.start += sentence.start
         word.end += sentence.start
-    return _without_fillers(list(_join_phrases(words)))
+    return _without_fillers(list(_join_phrases(_unriddled(words))))
+
+
+def _unriddled(words: list[Word]) -> list[Word]:
+    """"Guess who moved" is "I moved"."""
+    if [word.lower for word in words[:2]] != ["guess", "who"] or len(words) < 3:
+        return words
+    verb = {"is": "am", "has": "have"}.get(words[2].lower, words[2].text)
+    return [Word("I", words[0].start, words[1].end), replace(words[2], text=verb, lower="", lemma=""), *words[3:]]
 
 
 def for_tagger(words: Sequence[Word]) -> tuple[str, list[int]]:
