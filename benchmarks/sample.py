@@ -57,7 +57,7 @@ def draw(
 ) -> Sample:
     """Histories share conversations, so each fact or closure has one chance however often it recurs.
 
-    For the same reason, nothing is drawn from a message that also stands in a skipped history.
+    For the same reason, nothing is drawn whose messages also stand in the skipped histories.
     """
 
     def histories(start: int, stop: int | None) -> Iterator[History]:
@@ -73,11 +73,11 @@ def draw(
     closed: dict[tuple[str, str, str], Closure] = {}
     for done, history in enumerate(histories(skip, stop), 1):
         for edge in edges_of(history, extractor, vocabulary):
-            if digest(edge.claims[0].message.text) in skipped:
-                continue
             fact = _sourced(edge.claims[0], f"{edge.subject} / {edge.predicate} / {edge.object}")
-            found.setdefault((fact.fact, fact.source), fact)
-            if edge.closer:
+            is_new = digest(edge.claims[0].message.text) not in skipped
+            if is_new:
+                found.setdefault((fact.fact, fact.source), fact)
+            if edge.closer and (is_new or digest(edge.closer.message.text) not in skipped):
                 by = _sourced(edge.closer)
                 closed.setdefault((fact.fact, fact.source, by.source), Closure(closed=fact, by=by))
         if progress:

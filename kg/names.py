@@ -100,7 +100,7 @@ def sought(name: Name, vocabulary: Vocabulary) -> list[Clue]:
         name.is_company or not vocabulary.type_of(name.key)
     ):
         clues.append(("part", " ".join(words)))
-        if len(words) == 1 and name.is_person and vocabulary.given_name(words[0]) != words[0]:
+        if len(words) == 1 and not name.is_company and vocabulary.given_name(words[0]) != words[0]:
             clues.append(("given", vocabulary.given_name(words[0])))
     if name.is_capitals and len(name.key) >= 3:
         clues.append(("initials", name.key))

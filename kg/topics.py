@@ -185,7 +185,7 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     if not before & after:
         is_told = bool(before and before <= later.context) or bool(after and after <= earlier.context)
         is_told = is_told or (not before and not earlier.verb.isdisjoint(after))  # "can bench", then "bench record"
-        is_implied = not (before and after) and (is_same_verb or new.measure in ("email", "phone"))
+        is_implied = not (before and after) and (is_same_verb or new.measure in ("email", "phone") or (new.measure == "id" and not after))
         return Likeness.NEAR if new.changed and (is_told or is_implied) else Likeness.NONE
     is_routine = new.measure in ("frequency", "tenure")
     if is_routine and not new.changed and earlier.is_speaker != later.is_speaker and not later.words & {earlier.head}:
@@ -232,5 +232,5 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     )
     is_switch = is_named_tool or (old.predicate == new.predicate and new.predicate in ("uses", "chose"))
     is_open = is_same_type or (not (before and after) and (not old.object_type or earlier.is_tool))
-    is_guessed = is_switch and is_open and is_brief and earlier.subject == later.subject
+    is_guessed = is_switch and is_open and is_brief and (earlier.subject == later.subject or (is_same_type and not earlier.is_animate and not after))
     return Likeness.GUESS if is_guessed else Likeness.NONE

@@ -44,6 +44,7 @@ def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
     for reading in one_of_each(found):
         is_dated_event = reading.word.time is not None and (reading.word.time.end <= scene.message.at or reading.measure == "duration" and clause.is_perfect)
         is_when = is_dated_event and (clause.tense == "past" or len(found) > 1 or clause.is_perfect or clause.verb is None)
+        is_when = is_when and not (is_moved and reading.part.link in ("to", "until") and reading.measure == "date")
         if is_when or (reading.word.time and not _is_schedule(clause, reading, len(found), is_moved=is_moved)):
             continue
         claim = value_of(scene, clause, thing, qualifiers, reading, is_moved=is_moved)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from ...kg.model import Claim
 from . import timing
 from .frames import classes
-from .lexicon import NOUNS, VERBS
+from .lexicon import ACTIVITIES, NOUNS, VERBS
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Referent, Scene
-from .wording import content_words, following, is_contentful, keywords, spell
+from .wording import content_words, following, is_coined, is_contentful, keywords, spell
 
 _ADOPTING = frozenset(["have", "use", "do", "get", "go", "take", "make", "stick"])
 _PLACES = ("in", "on", "under", "behind", "inside", "above", "by", "next to", "at", "to", "into")
@@ -38,7 +38,8 @@ def revisable(scene: Scene, clause: Clause, claim: Claim) -> Claim:
     changed = (scene.is_changing and scene.is_brief or is_news) and not clause.says("adding")
     ahead = timing.coming(clause, scene.message.at)
     if ahead and claim.kind == "plan" and ahead.precision in ("day", "time"):
-        return replace(claim, measure="date", value=ahead.start.date().isoformat(), topic=keywords(words) or clause.lemma, changed=changed)
+        verb = "" if words and ACTIVITIES.get(clause.lemma) in ("neutral", "have") else clause.lemma
+        return replace(claim, measure="date", value=ahead.start.date().isoformat(), topic=f"{verb} {keywords(words)}".strip(), changed=changed)
     option = next((p for p in reversed(phrases) if scene.name_in(p) or (_is_option(scene, p) and not p.determiner)), None)
     value = (scene.name_in(option) or option.text) if option else words[-1].text if words else ""
     old = clause.linked("instead of", "rather than")
@@ -102,7 +103,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
 
 
 def _is_option(scene: Scene, phrase: Phrase) -> bool:
-    return not {"<name>", "<tool>", "<place>", "<material>", "<color>"}.isdisjoint(classes(scene, phrase)) or phrase.words[-1].measure == "id" or phrase.words[-1].text.count("-") > 1
+    return not {"<name>", "<tool>", "<place>", "<material>", "<color>"}.isdisjoint(classes(scene, phrase)) or phrase.words[-1].measure == "id" or is_coined(phrase) or phrase.words[-1].text.count("-") > 1
 
 
 def assignment(scene: Scene, clause: Clause) -> Iterator[Claim]:

@@ -164,7 +164,7 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
         is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit"}
         is_author = len(previous.parts) > 1 and (previous.parts[-1].link == "by" and clause.opener == "which" or previous.parts[-1].link in ("from", "at") and is_got)
-        if last and last.head.lower in ("someone", "somebody") and previous.parts[-1].link == "as" and len(before) == 1 and not previous.verb:
+        if last and last.head.lower in ("someone", "somebody") and previous.parts[-1].link in ("as", "from") and len(before) == 1 and not previous.verb:
             clause.opener = "as"  # as someone who lives in Cork
             return
         _relate(clause, previous.parts[-2].phrase if is_author else last, is_first=len(previous.parts) == 1 or previous.parts[-1:] != [] and previous.parts[-1].link in ("", "with", "for"))

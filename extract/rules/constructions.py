@@ -52,9 +52,9 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         return []
     if clause.subject is None and clause.verb.tag == "VBG" and not clause.is_perfect and clause.tense == "present" and not clause.aim:
         # "Using these notes, write…" has no "I am" left out, so only the surest readings are taken.
-        is_sure = len(scene.message.text) < 200 and not (clause.object and clause.object.article in ("the", "this", "these"))
+        is_sure = len(scene.message.text) < 200 and (clause.says("change") or not (clause.object and clause.object.article in ("the", "this", "these")))
         claims = list(_of_someone(scene, clause, scene.speaker)) if is_sure else []
-        return [claim for claim in claims if not claim.passing or claim.kind == "plan"]
+        return [claim for claim in claims if not claim.passing or claim.kind == "plan" or clause.says("change") or (scene.is_terse and not scene.clauses)]
     if clause.subject is None and clause.verb.tag in ("VB", "VBP") and (clause.opener and not scene.is_brief or clause.object and clause.object.head.lower == "me"):
         return []  # the noun in "vases and throw pillows", or a request
     if who is None or who.kind == "thing":
@@ -64,11 +64,13 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
 
 def _is_participle(scene: Scene, clause: Clause) -> bool:
     """"Packed with vitamins" describes something, where "packed my bags" has lost its "I"."""
-    if clause.verb and clause.verb.lower in ("am", "done"):
+    if clause.verb and (clause.verb.lower in ("am", "done") or clause.opener == "as"):
         return False
     if clause.lemma in ("be", "excite") and not clause.parts[1:] and not (clause.says("ongoing") or timing.spans(clause, scene.message.at)) or (clause.verb and clause.verb.tag == "VBZ"):
         return True  # "Been a long road" and "takes courage" have lost an "it"
     if clause.verb and (clause.verb.lower in ("given", "taken", "written", "chosen", "known", "shown") and not clause.is_perfect and not clause.is_passive or clause.fronted and clause.verb.tag in ("VB", "VBP")):
+        return True
+    if clause.verb and clause.verb.lower == "based" and clause.linked("on"):
         return True
     if scene.is_brief or clause.opener in ("after", "since", "ever since") or clause.is_perfect or clause.is_passive:
         return clause.verb is not None and clause.verb.lower in ADJECTIVES["conversational"] - {"set", "done", "back", "finished", "lost", "used", "moved", "committed"}

@@ -77,6 +77,8 @@ def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) ->
         holder = scene.owner(owned.owner) if owned.owner else scene.speaker
         scene.cast.append(replace(owner, name=text, is_named=True))
         yield has_role(scene, clause, holder or scene.speaker, owner, text, **fields)
+    elif role and "<tool>" in kinds and owned.head.lemma == "driver":  # my daily driver
+        yield scene.claim(clause, owner, "uses", text, measure="choice", object_type=scene.types(named)[0], **fields)
     elif role and not role.is_named and "<name>" in kinds and not {"<language>", "<diet>"} & set(kinds) and not text.endswith(("ish", "ese", "ian", "ican")) or role and clause.subject is named and named.is_name:
         assert role
         scene.cast.append(replace(role, name=text, is_named=True))
@@ -92,7 +94,8 @@ def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) ->
 def _is_model_or_label(scene: Scene, owned: Phrase, named: Phrase) -> bool:
     """My laptop is a ThinkPad. My room is 12A."""
     is_model = not {"device", "vehicle"}.isdisjoint(scene.types(owned)) and named.head.is_name
-    return is_model or bool(re.fullmatch(r"\d{1,4}[A-Za-z]|[A-Z]\d{1,4}", named.text))
+    is_answer = scene.is_terse and owned is not named and not is_vague(owned) and bool(scene.types(named)) and named.determiner is None
+    return is_model or is_answer or bool(re.fullmatch(r"\d{1,4}[A-Za-z]|[A-Z]\d{1,4}", named.text))
 
 
 def _favorite(scene: Scene, clause: Clause, owner: Referent, owned: Phrase, text: str, fields: timing.Fields) -> Iterator[Claim]:

@@ -1,5 +1,6 @@
 """Taking back what was said: "sorry, I meant walnuts", "it's 4B, not 4D"."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from .values import comparable, find_values, number_in
 from .wording import is_contentful
 
 _HINTING = finder(CORRECTIONS["hints"])
+_HESITATING = re.compile(r"(?:\w+,? ){0,2}(?:wait|no|actually|technically)\b(?! (?:more|longer|idea|one|way))", re.I)
 _MISTYPED = 65
 """How alike, out of 100, a word and its correction are taken to be."""
 _OPENINGS = ("sorry", "oops", "whoops", "wait", "actually", "no,", "no ", "hang on", "hold on", "ah", "ugh", "argh")
@@ -27,7 +29,7 @@ def corrected(scene: Scene) -> list[Claim]:
     is_starred = text.count("*") == 1 and "*" in (text[0], text[-1])
     is_sure = is_starred or bool(CORRECTING.search(plain(text))) or (len(text) < 130 and bool(_HINTING.search(plain(text))))
     old = next(_wrong_values(scene, is_sure=is_sure), None)
-    is_likely = (text.lower().startswith(_OPENINGS) or (scene.is_terse and "actually" in text.lower().split(",")[0])) and len(text) < 120 and not scene.is_changing
+    is_likely = (text.lower().startswith(_OPENINGS) or (scene.is_terse and bool(_HESITATING.match(text)))) and len(text) < 120 and not scene.is_changing
     is_contrast = any(part.is_denied for clause in scene.clauses for part in clause.parts) and len(text) < 160
     if not (is_sure or is_likely or is_contrast) or len(scene.message.text) > 400:
         return scene.claims
@@ -73,7 +75,7 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     def offers(clause: Clause) -> bool:
         is_it = clause.subject is None or clause.subject.head.lower in ("it", "that", "he", "she", "they")
         is_contrast = clause.verb is None and any(part.is_denied for part in clause.parts[1:])
-        return is_contrast or not (clause.is_negated or clause.antecedent or clause.opener == "which") and (clause.lemma in ("mean", "make") or (is_it and (clause.lemma in ("be", "") or (clause.subject is not None and clause.tense == "present"))))
+        return is_contrast or not (clause.is_negated or clause.antecedent or clause.opener == "which") and (clause.lemma in ("mean", "make") or (clause.lemma == "say" and clause.tense == "present") or (is_it and (clause.lemma in ("be", "") or (clause.subject is not None and clause.tense == "present"))))
 
     for clause in sorted(filter(offers, scene.clauses), key=lambda clause: clause.verb is None):
         for part in clause.parts:
@@ -81,7 +83,7 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
                 is_cue = bool(CORRECTING.search(phrase.text)) or phrase.head.lower in ("wait", "no", "sorry", "mistake", "bad", "brain", "thanks")
                 is_value = is_contentful(phrase) or any(word.measure for word in phrase.words) or scene.types(phrase)
                 is_value = is_value and (len(scene.message.text) < 80 or clause.lemma == "mean" or not phrase.determiner)
-                if is_value and not (part.is_denied or part.is_action or is_cue):
+                if is_value and not (part.is_denied and phrase is part.phrase or part.is_action or is_cue):
                     return clause, phrase
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from .lexicon import FRAMES, NOUNS, ROLES
+from .lexicon import ADJECTIVES, FRAMES, NOUNS, ROLES
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Scene
@@ -39,6 +39,8 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         types = []
     if head.lemma in ("tool", "app", "software", "device", "place") and not any(word.is_name for word in phrase.words):
         types = []
+    if "occupation" in types and not ADJECTIVES["amateur"].isdisjoint(word.lower for word in phrase.words[:1]):
+        types = []
     if head.lemma in NOUNS["graded"] and len(phrase.words) > 1:
         types.insert(0, "tool")
     extra = {
@@ -47,6 +49,7 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         "worker": head.lower.endswith(("er", "or", "ist", "ian", "ant", "man")) and head.lemma not in NOUNS["visitors"],
         "family": head.lemma == "family",
         "degree": head.lower in ("phd", "degree", "masters", "mba", "course", "apprenticeship", "internship"),
+        "habit": head.lemma == "habit",
         "account": head.lemma == "account",
         "job": head.lemma in NOUNS["jobs"],
         "enthusiast": head.lemma in NOUNS["enthusiasts"],
@@ -99,7 +102,7 @@ def _is_about_an_earlier_part(clause: Clause, verb: str, part: Part) -> bool:
     earlier = [p.link for p in clause.parts[: clause.parts.index(part)] if p.link and not p.phrase.is_time and not p.phrase.value]
     if part.is_listed or not part.link:
         return False
-    return (verb == "be" and bool(earlier)) or (verb == "work" and "on" in earlier and not part.phrase.is_name)
+    return ((verb == "be" or (verb, part.link) == ("go", "by")) and bool(earlier)) or (verb == "work" and "on" in earlier and not part.phrase.is_name)
 
 
 def _stand_ins(scene: Scene, phrase: Phrase) -> list[str]:

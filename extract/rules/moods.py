@@ -112,5 +112,5 @@ def _is_command(clause: Clause) -> bool:
     is_softened = not clause.adverbs.isdisjoint(("please", "always", "never", "just")) and first.lemma not in ("love", "hate")
     is_habit = not clause.adverbs.isdisjoint(("still", "really", "currently", "usually", "mostly", "anymore", "any more"))
     is_for_me = clause.object is not None and clause.object.head.lower in ("me", "us")
-    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not (clause.opener or is_for_me) or first.lower in ("quit", "hit") or (first.lower == "cut" and bool(clause.particles)) or clause.lemma in ("like", "eat") and clause.is_negated or first.lower == "have" and (clause.is_perfect or clause.object is not None and clause.object.article != "the" and clause.object.head.lower not in ("look", "day", "it"))
+    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not (clause.opener or is_for_me) or first.lower in ("quit", "hit") or (first.lower in ("cut", "shut") and bool(clause.particles)) or clause.lemma in ("like", "eat") and clause.is_negated or first.lower == "have" and (clause.is_perfect or clause.object is not None and clause.object.article != "the" and clause.object.head.lower not in ("look", "day", "it"))
     return is_softened and first.lower not in ("quit", "hit") or not (is_habit or has_plain_verb)

@@ -129,7 +129,8 @@ def _nickname(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
         is_in_brackets = scene.message.text[other.first.start - 1 : other.first.start] == "("
         is_handle = other.head.measure == "handle"
         is_second_name = other.is_name and other.text != who.name and (who.role or is_in_brackets)
-        if is_handle or (is_second_name and not scene.types(other) and len(other.words) <= 2):
+        is_given = scene.message.text[: other.first.start].lower().endswith(("aka ", "a.k.a. "))
+        if is_handle or is_given or (is_second_name and not scene.types(other) and len(other.words) <= 2):
             yield scene.claim(clause, who, "also_called", other.text.lstrip("@"), **_span(phrase))
 
 
@@ -169,6 +170,10 @@ def _workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
 
 def _home(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     """My new flat in Ghent."""
+    town = " ".join(word.text for word in phrase.words[:-1] if word.is_name)
+    is_moved_into = clause.lemma == "move" and clause.is_done and not clause.is_negated and scene.subject(clause) == scene.speaker and any(p.link in ("into", "to") and p.phrase is phrase for p in clause.parts)
+    if town and is_moved_into and clause.mood == "statement" and "dwelling" in scene.types(phrase):  # moved into a Leeds flat
+        yield scene.claim(clause, scene.speaker, "lives_in", town, object_type="place", changed=True, **timing.when_it_happened(clause, scene.message.at))
     if phrase.is_mine and phrase.head.lemma in ("town", "city", "village") and len(phrase.words) == 1 and phrase.apposed and phrase.apposed[0].is_name:
         yield scene.claim(clause, scene.speaker, "lives_in", phrase.apposed[0].text, object_type="place", confidence=0.7, **_span(phrase))
     if not (phrase.is_mine and ("dwelling" in scene.types(phrase) or phrase.head.lemma in ("place", "neighborhood", "neighbourhood"))):
@@ -176,7 +181,7 @@ def _home(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     parts = [*clause.fronted, *clause.qualifiers, *clause.parts]
     index = next((i + 1 for i, part in enumerate(parts) if part.phrase is phrase), len(clause.fronted))
     is_new = any(word.lower == "new" for word in phrase.words)
-    is_second = any(word.lower in ("holiday", "vacation", "summer", "rental", "second", "family", "beach") for word in phrase.words)
+    is_second = any(word.lower in NOUNS["second_homes"] for word in phrase.words)
     is_doubtful = clause.mood == "unreal" or clause.aim in ("plan", "consider", "want") or (clause.tense == "past" and not is_new)
     for part in parts[index : index + 1] if not (is_second or is_doubtful) else ():
         types = scene.types(part.phrase)
@@ -194,6 +199,9 @@ def _local(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     place = next((word.text[:-6] for word in phrase.words if word.lower.endswith("-based")), "")
     if phrase.words[-1].lemma in NOUNS["locals"]:
         place = " ".join(word.text for word in phrase.words[:-1] if word.is_name or "place" in scene.vocabulary.types_of(word.lower))
+    town = re.sub(r"(?:er|ite|ian|an)$", "", phrase.text)
+    if town != phrase.text and clause.says("change") and "city" in scene.vocabulary.types_of(town):
+        place = town  # I'm a Londoner now
     if place and (place[0].isupper() or "place" in scene.vocabulary.types_of(place)):
         yield scene.claim(clause, scene.speaker, "lives_in", place, object_type="place", changed=clause.says("change"), confidence=0.7)
 

@@ -1,10 +1,10 @@
 """Noun phrases, and the run of them that stands before or after a verb."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .inflection import FORMS
-from .lexicon import NOUNS
+from .lexicon import NOUNS, ROLES
 from .words import Word, render
 
 _LABELS = frozenset(["number", "version", "id", "ip", "email", "phone", "handle", "url"])
@@ -106,6 +106,9 @@ def read_run(words: Sequence[Word]) -> Run:
                 for part in name.words:
                     part.tag = "NNP"
                 run.parts[-1].phrase.apposed.append(name)
+        elif link and link.lower == "of" and word.lower in ("mine", "ours") and run.parts and run.parts[-1].phrase.head.lemma in ROLES:
+            run.parts[-1].phrase.determiner = replace(run.parts[-1].phrase.first, text="my", lower="my", tag="PRP$")  # a friend of mine
+            link, end = None, index + 1
         elif phrase:
             start = link or phrase.first
             is_denied = words.index(start) > 0 and words[words.index(start) - 1].lower == "not"

@@ -124,12 +124,13 @@ def _read_verbs(clause: Clause, index: int) -> int:
     """Read "have not been planning to move", and return where it ends."""
     words, first = clause.words, clause.words[index]
     clause.tense = "past" if first.tag == "VBD" or (first.tag == "VBN" and first.lower != "been") else "present"
-    if first.lower in ("quit", "cut", "hit") and clause.subject is None:
+    if first.lower in ("quit", "cut", "hit", "shut") and clause.subject is None:
         clause.tense = "past"
     clause.is_perfect, clause.is_progressive = first.lower == "been", first.tag == "VBG"
     if first.lower == "had" and clause.subject is None and any(word.lower == "since" or (word.time and word.time.relation == "for") for word in words):
         clause.tense, clause.is_perfect = "present", True
-    if first.lower in ("done", "finished") and clause.subject is None and [word.lower for word in words[index + 1 : index + 2]] == ["with"]:
+    is_through = first.lower in ("done", "finished") and [word.lower for word in words[index + 1 : index + 2]] == ["with"]
+    if clause.subject is None and (is_through or (first.lower in VERBS["stative"] and first.tag != "VBG" and not any(w.tag == "," for w in words))):
         clause.tense, clause.is_passive = "present", True
     if first.tag == "VBG" and (clause.opener in ("after", "since", "ever since") or first.lower == "having"):
         clause.tense, clause.is_progressive = "present" if first.lower == "having" else "past", False

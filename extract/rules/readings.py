@@ -90,7 +90,7 @@ def value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sce
     fields: Fields = {
         "measure": measure,
         "value": word.time.start.date().isoformat() if word.time and measure == "date" else comparable(word.text),
-        "topic": keywords([*topic, *counted]),
+        "topic": keywords([*topic, *counted]) or (counted[-1].lemma if counted and measure == "count" and word.measure != "times" else ""),
         "context": " ".join(filter(None, (keywords(told).lower(), keywords(marks), *days))),
         "activity": _activity(clause, reading) if not is_moved else "",
         "changed": is_moved or is_new or is_up or clause.says("change") or scene.is_changing,

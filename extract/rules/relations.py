@@ -8,7 +8,7 @@ from ...kg.model import Claim
 from . import timing
 from .frames import Frame, classes, find_frames, verb_of
 from .inflection import gerund
-from .lexicon import ADJECTIVES, NOUNS, VERBS
+from .lexicon import ADJECTIVES, ADVERBS, NOUNS, VERBS, finder
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Referent, Scene
@@ -20,6 +20,7 @@ _TASTES = frozenset(["likes", "dislikes", "prefers", "fears", "interested_in"])
 _BIOGRAPHY = frozenset(["lives_in", "works_at", "works_as", "studies_at", "studies", "married_to", "on_team"])
 _CHOSEN = frozenset(["uses", "drives", "rides", "takes", "subscribes_to", "has"])
 _SWAPPING = frozenset(["replace", "swap", "drop", "ditch", "dump", "trade", "abandon", "leave"])
+_TRAVELLING = finder(NOUNS["travels"])
 _OWNABLE = frozenset(["pet", "vehicle", "instrument", "device", "dwelling"])
 
 
@@ -30,6 +31,7 @@ def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
     if clause.is_done or clause.aim == "decide" or clause.is_progressive or clause.is_passive or clause.lemma in ("be", ""):
         effects.insert(0, "starts")
     is_settled = (clause.says("change") and clause.adverbs.isdisjoint(("right now", "currently", "finally", "again")) or clause.says("change") and clause.linked("in") is None) or "back" in clause.particles or timing.has_lasted(clause, said)
+    is_settled = is_settled and not (_TRAVELLING.search(scene.message.text) and not clause.is_perfect) and not (clause.parts and clause.parts[0].link == "from" and len(clause.parts) > 1 and not clause.parts[0].phrase.is_name)
     if is_settled and who.kind != "thing" and not clause.linked("until", "for") or clause.is_perfect and is_settled:
         effects.append("settled")
     found = list(find_frames(scene, clause, verb_of(clause), tuple(effects)))
@@ -67,6 +69,12 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         return
     if clause.lemma == "stay" and (clause.is_progressive or clause.is_done or clause.says("habit") or len(clause.parts) > 1):
         return  # "I stay in Pune" is where one lives, but "I'm staying in Pune" is not
+    if predicate == "lives_in" and any(p.phrase.words[0].lower in NOUNS["second_homes"] - {"family"} and len(p.phrase.words) > 1 for p in clause.parts):
+        return
+    if predicate == "works_at" and frame.effect == "settled" and not clause.is_perfect and "venue" in scene.types(part.phrase) and " " not in part.phrase.text:
+        return
+    if predicate == "works_at" and clause.lemma == "join" and (re.search(r"gym|fitness|club", part.phrase.text, re.I) or ("tool" in scene.types(part.phrase) and any(p.is_action for p in clause.parts))):
+        predicate = "member_of"
     if predicate == "uses" and "dwelling" in scene.types(part.phrase):
         return
     if predicate == "works_at" and clause.lemma == "move" and who.kind == "speaker" and "school" in scene.types(part.phrase):
@@ -77,7 +85,7 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
     if who.kind == "name" and predicate == "has" and _OWNABLE.isdisjoint(scene.types(part.phrase)) and not scene.is_brief:
         return
     is_start = frame.effect == "starts" or clause.aim == "start"
-    if is_start and (clause.is_negated or (clause.is_progressive and not clause.is_perfect and predicate != "uses")):
+    if is_start and (clause.is_negated or (clause.is_progressive and not clause.is_perfect and predicate != "uses" and clause.lemma != "settle")):
         return
     is_origin = predicate in ("born_in", "grew_up_in", "studied") and not clause.is_negated
     fields = {} if is_origin else timing.when_it_happened(clause, said) if is_start and clause.aim != "stop" else state_fields(scene, clause, predicate)
@@ -90,6 +98,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
     if fields.get("stance") == "end" and predicate in _CHOSEN | {"plays", "member_of"}:
         predicate = ""  # it may have been told with any of several verbs
     fields["changed"] = (is_start or clause.says("change") or clause.aim == "decide") and not clause.says("adding")
+    if predicate in _CHOSEN and (clause.lemma in VERBS["adding"] or clause.aim == "start" and "switch" not in clause.lead or not is_start):
+        fields["changed"] = clause.aim == "decide" or (_is_instead(clause) and not clause.says("adding"))
     fields["object_type"] = _type_for(scene, part, predicate)
     claim = scene.claim(clause, who, predicate, text, **fields)
     yield _refined(scene, clause, part, claim)
@@ -97,11 +107,16 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         yield replace(claim, predicate=clause.verb.lower, kind="event")
 
 
+def _is_instead(clause: Clause) -> bool:
+    """Having a second tool is normal, so "currently" and "again" are not enough to drop the first."""
+    return not (ADVERBS["change"] - {"currently", "again", "right now"}).isdisjoint(clause.adverbs) or "back" in clause.particles or clause.linked("instead of", "rather than") is not None
+
+
 def _is_long_ago(scene: Scene, clause: Clause) -> bool:
     """I joined Acme straight out of college. I moved to Oslo when I was six."""
     is_recent = not clause.adverbs.isdisjoint(("just", "recently", "finally")) or bool(timing.spans(clause, scene.message.at))
     is_young = re.match(r" (?:back )?when I was", scene.message.text[clause.words[-1].end :], re.I) or any(p.link in ("after", "out of") and p.phrase.head.lemma in NOUNS["schooling"] for p in (*clause.fronted, *clause.parts))
-    return clause.tense == "past" and not is_recent and bool(is_young or {"as a kid", "as a child", "as a teenager", "back then", "once"} & clause.adverbs) and "since" not in scene.message.text
+    return clause.tense == "past" and not is_recent and bool(is_young or clause.says("bygone") or (clause.opener == "when" and re.search(r"\b(?:19|20)\d\d\b", scene.message.text))) and not re.search(r"\b(?:since|still)\b", scene.message.text)
 
 
 def state_fields(scene: Scene, clause: Clause, predicate: str) -> Fields | None:
@@ -158,6 +173,8 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
 
 def _is_left_somewhere(scene: Scene, clause: Clause, phrase: Phrase) -> bool:
     """"I left my bike at the station" and "I dropped my phone" end nothing."""
+    if any(word.measure == "duration" and re.search(r"hour|minute|min\b", word.lower) for word in clause.words):
+        return True
     if clause.lemma == "lose" and phrase.is_name:
         return not scene.is_brief or bool(clause.linked("to", "in", "at"))
     if clause.lemma not in ("leave", "drop", "stop", "pause", "close", "lose"):
@@ -187,6 +204,8 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
             liked = Part("", before.subject, before.subject.first)
             before = replace(before, parts=[liked])
         return object_text(scene, before, liked, predicate) if before and liked and is_same_breath and not liked.phrase.is_pronoun else ""
+    if predicate in _TASTES and phrase.head.lemma in ("taste", "smell") and len(inner := following(clause.parts, part, ("of",))) > 1:
+        return object_text(scene, clause, inner[1], predicate)
     if phrase.is_adjective and scene.types(phrase):
         return phrase.text
     is_container = phrase.head.lemma in ("pair", "couple", "piece", "bunch", "kind", "type", "sort") and len(following(clause.parts, part, ("of",))) > 1
@@ -247,7 +266,7 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
         return replace(claim, measure="choice", topic=topic or "major" * (claim.predicate == "studies"), value=value, replaces=replaces, activity=claim.predicate)
     is_option = not {"<name>", "<tool>", "<device>", "<vehicle>", "<medicine>"}.isdisjoint(kinds)
     if claim.predicate in _CHOSEN and is_option and claim.stance == "assert" and not claim.past:
-        others = [p.phrase for p in (*clause.fronted, *clause.parts) if p is not part and p.phrase is not replaced and (not p.is_listed and (p.link != part.link or p.is_inner))]
+        others = [p.phrase for p in (*clause.fronted, *clause.parts) if p is not part and p.phrase is not replaced and p.link not in ("after", "since", "because of") and (not p.is_listed and (p.link != part.link or p.is_inner))]
         others += [replaced] if replaced and not claim.replaces else []
         topic = keywords(content_words(p for p in others if is_contentful(p)))
         return replace(claim, measure="choice", topic=topic, changed=claim.changed or (scene.is_changing and not clause.says("adding") and claim.predicate != "has"))
@@ -259,7 +278,7 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
     is_apart = clause.tense == "present" and not clause.aim and any(w.lower in ("divorced", "separated", "exes") or w.lower == "single" and w is clause.words[-1] for w in clause.words[1:] if w.tag != "RB") and (clause.lemma == "be" or clause.is_passive and not clause.is_progressive)
     if clause.lemma in ("work", "live") and clause.is_negated and clause.says("ended") and all(p.phrase.head.lower in ("there", "them") for p in clause.parts):
         yield scene.claim(clause, who, "works_at" if clause.lemma == "work" else "lives_in", "", **timing.when_it_ended(clause, scene.message.at))
-    is_lapsed = clause.is_negated and (clause.says("ended") and clause.lemma in VERBS["habits"] and not clause.parts)
+    is_lapsed = clause.is_negated and (clause.says("ended") and clause.lemma not in VERBS["empty"] | {"work", "live", "do", "have", "go", "care"} and clause.verb is not None and not clause.parts and not clause.modal)
     if is_lapsed:
         yield scene.claim(clause, who, "", "alcohol" if clause.lemma == "drink" else gerund(clause.lemma), **timing.when_it_ended(clause, scene.message.at))
     if not (clause.is_done or is_apart or clause.lemma == "let" and clause.subject is not None) or clause.is_negated:
@@ -281,6 +300,8 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
         elif not clause.linked("with", "from"):
             for predicate in ("has_partner", "has_boyfriend", "has_girlfriend", "has_husband", "has_wife", "married_to"):
                 yield scene.claim(clause, who, predicate, "", **fields)
+    elif clause.lemma == "move" and clause.particles == ["out"] and not clause.parts[1:] and who.is_named and who.kind != "speaker":
+        yield from (scene.claim(clause, scene.speaker, predicate, who.name, **fields) for predicate in ("has_roommate", "lives_with"))
     elif clause.lemma in VERBS["die"] and direct is None and who.kind in ("pet", "name") and (clause.lemma == "die" or "away" in clause.particles):
         yield scene.claim(clause, scene.speaker, "", who.name if who.is_named else who.role, **fields)
     elif clause.aim == "stop" and (scene.is_brief or clause.lemma in VERBS["habits"]) and not any(is_contentful(part.phrase) or scene.types(part.phrase) for part in clause.parts):

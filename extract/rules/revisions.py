@@ -11,6 +11,7 @@ from ...kg.echoes import RETURNED, REVISED
 from ...kg.model import Claim
 from ..times import find_times
 from . import timing
+from .inflection import FORMS
 from .lexicon import CORRECTIONS, NOUNS, NUMBERS
 from .phrases import Part
 from .predication import Clause
@@ -40,7 +41,7 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
         words = [w for c in about for p in c.phrases() for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id", "version")))]
         fields = value_fields(clause, reading, [], scene) | {"activity": "", "context": "", "confidence": 0.6}
         values = {fields["value"], _day_ahead(scene, reading.word) or fields["value"]}
-        is_read = any(claim.value in values or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running")) for claim in scene.claims)
+        is_read = any(claim.value in values or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running") and reading.part.link != "to") for claim in scene.claims)
         if not is_read and _could_be_new(scene, clause, reading) and _is_announced(scene, sentence, reading):
             fields["value"] = _day_ahead(scene, reading.word) or fields["value"]
             fields["changed"] = fields["changed"] or (scene.is_brief and reading.measure != "count")
@@ -76,7 +77,8 @@ def _is_announced(scene: Scene, sentence: list[Clause], reading: Reading) -> boo
         return True
     if scene.is_terse and reading.measure == "weight":
         return True
-    is_marked = reading.part.link == "until" or not words.isdisjoint(CORRECTIONS["revising"])
+    is_redone = any(c.is_done and c.lemma.startswith("re") and c.lemma[2:] in FORMS.keys() | {"issue", "assign"} for c in sentence)
+    is_marked = is_redone or reading.part.link == "until" or not words.isdisjoint(CORRECTIONS["revising"])
     return any(clause.says("change") for clause in sentence) or (scene.is_brief and (scene.is_changing or is_marked))
 
 

@@ -1,5 +1,6 @@
 """Clauses with no frame. Any verb gives a fact under its own name: a habit, an event or a plan."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
@@ -76,7 +77,7 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     fields["passing"] = is_for_now
     parts = objects_of(clause)
     for part in parts:
-        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at", "under"))
+        predicate, text = predicate_of(clause, form, part.link), _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at", "under", "by"))
         predicate = "" if fields.get("stance") == "end" else predicate
         yield scene.claim(clause, who, predicate, text, object_type=scene.vocabulary.type_of(text), confidence=0.7, **fields)
     action = clause.parts[0] if clause.parts and clause.parts[0].is_action and len(scene.message.text) < 100 else None
@@ -85,8 +86,10 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     if verb in ("live", "work", "travel") and "alone" in clause.adverbs and not clause.parts:
         yield scene.claim(clause, who, third_person(verb), "alone", confidence=0.7, **fields)
     has_object = any(not (p.link or p.phrase.is_time or any(w.measure for w in p.phrase.words)) for p in clause.parts)
-    if not parts and not has_object and not action and verb in VERBS["habits"] and not clause.particles:
-        yield scene.claim(clause, who, third_person(verb), "", confidence=0.7, **fields)
+    if not parts and not has_object and not action and (verb in VERBS["habits"] or not {"hobby", "sport"}.isdisjoint(scene.vocabulary.types_of(gerund(verb)))) and not clause.particles:
+        is_pastime = verb not in VERBS["habits"] and clause.verb is not None and clause.verb.tag == "VBG"
+        predicate, text = ("does", clause.verb.lower) if is_pastime and clause.verb else (third_person(verb), "")
+        yield scene.claim(clause, who, predicate, text, confidence=0.7, **fields)
 
 
 def _is_visit(scene: Scene, clause: Clause) -> bool:
@@ -103,6 +106,7 @@ def ability(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             yield scene.claim(clause, who, "dislikes", meant.text)
         for part in parts:
             text = spell(following(clause.parts, part, None if part.is_action else ("of",)))
+            text = re.sub(r"^(?:taste|smell|sight|thought) of (?:the )?", "", text)
             yield scene.claim(clause, who, "dislikes", text, **timing.while_it_holds(clause, scene.message.at))
     elif (clause.lemma in VERBS["habits"] | {"eat", "speak", "play", "ride"} or len(scene.message.text) < 50 and clause.lemma not in VERBS["empty"]) and not clause.opener.startswith("so"):
         stance = "deny" if clause.is_negated else "assert"

@@ -80,7 +80,7 @@ def _is_unheard_of(word: Word) -> bool:
 
 
 def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
-    known = FORMS.get(word.lower)
+    known, is_own_lemma = FORMS.get(word.lower), word.lemma == word.lower
     is_acronym = word.text.isupper() and len(word.text) > 1 and word.lower in ("us", "it", "who")
     if word.lower in TAGS and not is_acronym and not (is_capitalised and word.lower in ("a", "the")):
         word.tag = TAGS[word.lower]
@@ -98,6 +98,8 @@ def _apply_lexicon(word: Word, *, is_capitalised: bool) -> None:
         word.lemma = known[0]
         if known[1] == "VBD" and word.tag not in ("VBD", "VBN"):
             word.tag = "VBD"
+        elif known[1] == "VBP" and word.tag == "VBD" and is_own_lemma and past(known[0]) != known[0]:
+            word.tag = "VBP"
     elif word.is_verb and not word.lower.endswith(("ed", "ing")):
         word.tag = "NNS" if word.tag == "VBZ" else "NN"
     elif "-" in word.text and (word.is_verb or word.tag in ("RP", "IN", "RB")):
@@ -116,6 +118,10 @@ def _mend(words: list[Word], index: int) -> None:
         word.tag = "DT"
     elif word.lower == "that" and word.tag == "IN" and after and (after.is_noun or after.tag == "JJ") and not (before and before.lemma in MOOD["reporting"] | MOOD["believing"]):
         word.tag = "DT"
+    elif word.lower == "since" and before and before.lemma == "have" and after and after.is_verb:
+        word.tag = "RB"
+    elif word.tag == "VBG" and before and before.lower in ("do", "does") and index > 1 and after and after.lower in ("for", "at"):
+        word.tag, word.lemma = "NN", word.lower  # I do *marketing* for Acme
     elif word.lower == "her":
         word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
     elif word.lower == "its" and after and (after.tag in ("DT", "CD", "VALUE", "RB", "NNP", "IN", "TIME", "PRP$") or (before is None or before.tag in (",", ":")) and not any(w.is_finite for w in takewhile(lambda w: w.tag not in (",", ":", "CC"), words[index:]))):
@@ -237,7 +243,10 @@ def _make_verb(word: Word, *, finite: bool) -> None:
 
 
 def _mend_compound_subject(words: list[Word]) -> None:
-    """*Refund* window is a week. *Burnt* orange is my colour."""
+    """*Refund* window is a week. *Burnt* orange is my colour. *Hosting* bill jumped to $90."""
+    if len(words) > 3 and words[0].tag == "VBG" and words[1].tag == "NN" and words[2].is_verb and words[2].lemma in VERBS["changing"] | {"be"} and any(word.measure for word in words[3:]):
+        words[0].tag, words[0].lemma = "NN", words[0].lower
+        words[2].tag = "VBD" if words[2].tag == "VBN" else words[2].tag
     verb = next((i for i, word in enumerate(words) if i and word.lower in ("is", "are", "was", "has")), 0)
     if verb > 1 and words[0].is_verb and words[0].lemma not in MOOD["reporting"] | MOOD["believing"] | MOOD["supposing"]:
         if all(word.is_noun or word.tag in ("JJ", "CD") for word in words[1:verb]) and words[0].tag not in ("VBG", "MD") and words[0].lemma not in _AUXILIARIES:

@@ -141,7 +141,7 @@ def _told_with(scene: Scene, clause: Clause, reading: Reading, found: list[Readi
     before = [p for p in before if not p.phrase.is_pronoun]
     before = [] if reading.part.is_listed or reading.part.link == "including" else before[:3]
     after = []
-    for part in clause.parts[index + 1 : index + 4]:
+    for part in (p for p in clause.parts[index + 1 : index + 4] if p.phrase.head.lower not in ("left", "remaining")):
         if part.link not in TOPIC_LINKS or part.is_listed or part.is_action or part.phrase.is_time or (part in others and part.link != "for"):
             break
         if _resolved(scene, part).phrase.is_pronoun:

@@ -26,7 +26,7 @@ def spans(clause: Clause, said: datetime) -> list[TimeSpan]:
 def has_lasted(clause: Clause, said: datetime) -> bool:
     """I've had it since May. I've been here for years."""
     is_dated = any(span.relation in ("since", "for") for span in spans(clause, said))
-    return is_dated or clause.says("ongoing") or clause.linked("since", "ever since") is not None
+    return is_dated or clause.says("ongoing") or clause.linked("since", "ever since") is not None or clause.words[-1].lower in ("since", "ever since")
 
 
 def while_it_holds(clause: Clause, said: datetime) -> Fields:

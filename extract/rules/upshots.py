@@ -1,18 +1,19 @@
 """What a short message says only as a whole: "Moved again! Leeds this time"."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ...kg.echoes import SWITCHED
 from ...kg.model import Claim
-from ..spacy_model import english_words
 from . import relations, timing
 from .frames import Frame, classes
 from .lexicon import ABSTAINING, CORRECTIONS, NOUNS, VERBS, finder
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Scene
-from .screening import plain
-from .wording import content_words, is_contentful, keywords
+from .screening import CHANGING, plain
+from .wording import content_words, is_coined, is_contentful, keywords
 
 _ABSTAINING = finder(ABSTAINING)
 _SWITCHABLE = {"tool": "uses", "phone": "uses", "computer": "uses", "car": "drives"}
@@ -23,7 +24,7 @@ def upshots(scene: Scene) -> list[Claim]:
         return []
     stated = [c for c in scene.clauses if c.mood == "statement" and c.aim not in ("consider", "used")]
     actual = [c for c in stated if c.aim in ("", "start", "stop") and c.tense != "future"]
-    claims = [claim for read in (_new_home, _new_employer, _successor, _abstinence, _new_choice) for claim in read(scene, actual)]
+    claims = [claim for read in (_new_home, _new_employer, _where_i_work, _given_up, _successor, _abstinence, _new_choice) for claim in read(scene, actual)]
     return claims or list(_new_option(scene, stated))
 
 
@@ -56,11 +57,14 @@ def _tells_of_home(scene: Scene, clause: Clause) -> bool:
         return False
     words = [word.lower for word in clause.words]
     if clause.lemma in ("be", "call") and "home" in words and clause.tense == "present":
-        return clause.lemma == "call" or (clause.subject is not None and scene.subject(clause) != scene.speaker and not scene.role_in(clause.subject) and not clause.linked("to"))
+        is_said_of = clause.subject is not None and clause.subject.head.lower != "home" and not any(p.link for p in clause.parts if p.phrase.head.lower == "home")
+        return clause.lemma == "call" or (is_said_of and clause.subject is not None and scene.subject(clause) != scene.speaker and not scene.role_in(clause.subject) and not clause.linked("to"))
     if clause.subject and clause.subject.head.lemma in ("move", "relocation") and clause.subject.article in ("the", "our", "my"):
         return clause.is_done and clause.lemma in ("go", "be") and not clause.is_passive and not clause.particles
-    if scene.subject(clause) != scene.speaker or clause.object and clause.object.head.lemma != "key":
+    if scene.subject(clause) != scene.speaker or clause.object and clause.object.head.lemma != "key" and clause.lemma != "live":
         return False
+    if clause.lemma == "be" and clause.is_perfect and "here" in words:
+        return (clause.linked("since") is not None or "life" in words or "years" in " ".join(words)) and not re.search(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun|yester)day|morning", " ".join(words))
     if clause.lemma == "live":
         return not clause.is_done and (clause.opener == "where" or "here" in words or "there" in words or "it" in words) or (clause.is_perfect and clause.opener == "where")
     is_there = clause.lemma in ("land", "arrive", "settle") and "for good" in words
@@ -92,6 +96,23 @@ def _new_employer(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
     if cue and len(names) == 1 and not timing.coming(cue, scene.message.at):
         fields = timing.when_it_happened(cue, scene.message.at)
         yield scene.claim(cue, scene.speaker, "works_at", names.pop(), object_type="company", changed=True, confidence=0.7, start=stated[0].words[0].start, end=stated[-1].words[-1].end, **fields)
+
+
+def _where_i_work(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
+    """Acme is where I work now."""
+    for before, clause in pairwise(scene.clauses):
+        place = before.subject if before in stated and before.lemma == "be" and before.tense == "present" and not (before.parts or before.is_negated) else None
+        if place and place.is_name and clause.opener == "where" and clause.lemma == "work" and clause.tense == "present" and scene.subject(clause) == scene.speaker and not {"place", "venue"} & set(scene.types(place)):
+            yield scene.claim(clause, scene.speaker, "works_at", place.text, object_type="company", changed=clause.says("change"), start=place.first.start)
+
+
+def _given_up(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
+    """I cycle now instead of taking the bus."""
+    for clause in stated:
+        old = clause.linked("instead of", "rather than")
+        is_news = clause.says("change") or CHANGING.search(plain(scene.message.text[: old.start.start])) if old else False
+        if old and old in clause.parts and clause.tense == "present" and is_news and not any(claim.replaces for claim in scene.claims) and scene.subject(clause) == scene.speaker:
+            yield from relations.ending(scene, clause, scene.speaker, "", old)
 
 
 def _takes_a_job(clause: Clause) -> bool:
@@ -139,8 +160,7 @@ def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
     if "material" in scene.vocabulary.types_of(phrase.words[0].lower) or "color" in scene.vocabulary.types_of(phrase.words[0].lower):
         return phrase.words[0].text
     kinds = classes(scene, phrase)
-    is_bare = phrase.determiner is None and len(phrase.words) == 1 and phrase.head.lemma not in english_words("noun") and phrase.head.is_noun
-    is_product = ("<tool>" in kinds and phrase.head.lemma not in scene.types(phrase)) or phrase.is_name or is_bare
+    is_product = ("<tool>" in kinds and phrase.head.lemma not in scene.types(phrase)) or phrase.is_name or is_coined(phrase)
     return phrase.text if is_product and (part.link or clause.lemma in ("be", "", "use", "install", "run")) else ""
 
 

@@ -35,6 +35,7 @@ _PATTERNS = {
     "money": rf"(?:{_SIGNS}) ?{_DIGITS}(?: ?(?:k|m|million|thousand)\b)?(?:[-–](?:{_SIGNS})?{_DIGITS}k?)?"
     rf"|{_NUMBER}k? ?(?:{either(CURRENCIES)}|grand)|(?:[2-9]\d|\d{{3}})(?:\.\d)?k",
     "thousands": r"1?\d(?:\.\d)?k",
+    "height": r"[3-7]'\d\d?\"?",
     "percent": rf"{_RANGE} ?(?:%|percent|per cent)",
     "frequency": rf"(?:once|twice|thrice|{_RANGE} ?(?:x|times|days|nights|mornings|evenings))"
     rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"

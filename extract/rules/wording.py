@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from ...kg.ontology import singulars
+from ..spacy_model import english_words
 from .inflection import gerund
 from .lexicon import NOUNS
 from .phrases import Part, Phrase
@@ -18,6 +20,12 @@ def is_contentful(phrase: Phrase) -> bool:
     if any(word.is_name for word in phrase.words):
         return phrase.article != "your" and phrase.text not in ("", "…")
     return phrase.article not in _POINTING and not is_vague(phrase)
+
+
+def is_coined(phrase: Phrase) -> bool:
+    """A bare word that English does not have is a product's name, with or without a capital."""
+    is_bare = phrase.determiner is None and phrase.owner is None and len(phrase.words) == 1 and phrase.head.is_noun
+    return is_bare and phrase.head.lower.isalpha() and english_words("noun").isdisjoint((phrase.head.lemma, *singulars(phrase.head.lower))) and not is_vague(phrase) and not phrase.head.lower.endswith("ing")
 
 
 def is_vague(phrase: Phrase) -> bool:

@@ -78,7 +78,17 @@ def read_words(sentence: Sentence, at: datetime) -> list[Word]:
     for word in words:
         word.start += sentence.start
         word.end += sentence.start
-    return _without_fillers(list(_join_phrases(_unriddled(words))))
+    return _without_fillers(list(_join_phrases(_unriddled(list(_with_apostrophes(words))))))
+
+
+def _with_apostrophes(words: list[Word]) -> Iterator[Word]:
+    """At the start of a clause, "were living" is "we're living"."""
+    for before, word, after in zip([None, *words], words, [*words[1:], None], strict=False):
+        opens = before is None or before.tag in (",", ":") and not any(w.text.istitle() for w in words) or before.lower in ("so", "now")
+        if word.text == "were" and opens and after and (after.lower.endswith("ing") or TAGS.get(after.lower) in ("IN", "RB")):
+            yield from (replace(word, text=text, lower="", lemma="") for text in ("we", "are"))
+        else:
+            yield word
 
 
 def _unriddled(words: list[Word]) -> list[Word]:
