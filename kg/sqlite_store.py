@@ -95,8 +95,9 @@ class SqliteJournal:
             except sqlite3.Error as error:
                 self.close()  # the next use connects again, and so tries again
                 raise StoreError(
-                    f"The erasure is recorded, but its text could not yet be cleared from {self._path}: {error}. "
-                    "Free some disk space, or close the program that holds the file, then run `whilom check`."
+                    f"The erasure is recorded, but its text could not yet be cleared from {self._path}: "
+                    f"{error}. Free some disk space, or close the program that holds the file, then run "
+                    "`whilom check`."
                 ) from error
 
     def append(self, rows: Iterable[Row]) -> None:

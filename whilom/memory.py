@@ -68,7 +68,6 @@ from .kg.results import (
 )
 from .retrieval.embedder import Embedder
 from .retrieval.profile import profile
-from .retrieval.retriever import Retriever
 
 FilePath = Name | Annotated[os.PathLike[str], Field(strict=False)]
 Messages = Annotated[str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]], SkipValidation]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..benchmarks.report import Figure, Report
 
 bench = typer.Typer(no_args_is_help=True, help="Measure whilom.")
-app.add_typer(bench, name="bench")
+app.add_typer(bench, name="bench", rich_help_panel="Benchmarks")
 
 _ANSWERS = "Answer mode"
 File = Annotated[Path, typer.Argument(help="The benchmark's official JSON file, plain or gzipped.")]
