@@ -33,6 +33,9 @@ class Graph:
         """The current revision and row of each fact."""
         self._changes_seen = 0
         self._inserted = 0
+        self._around: dict[str, tuple[int, list[str]]] = {}
+        """For an entity, the limit that Kùzu was last asked with and its answer, until that may be outdated."""
+        self._around_seen = 0
 
     def facts(
         self, *, subject_id: str | None = None, predicate: str | None = None, at: datetime | None = None
@@ -51,8 +54,18 @@ class Graph:
 
     def around(self, entity_id: str, limit: int) -> list[Edge]:
         """Up to `limit` of the facts that touch an entity, open or closed."""
-        query = "MATCH (:Entity {id: $id})-[f:FACT]-(:Entity) RETURN f.id, f.revision LIMIT $most"
-        return self._edges(self._query(query, {"id": entity_id, "most": limit}))
+        edges = self._ledger.edges
+        for fact_id in self._ledger.changes[self._around_seen :]:
+            if edge := edges.get(fact_id):
+                self._around.pop(edge.subject_id, None)
+                self._around.pop(edge.object_id, None)
+        self._around_seen = len(self._ledger.changes)
+        if self._around.get(entity_id, (None,))[0] != limit:
+            query = "MATCH (:Entity {id: $id})-[f:FACT]-(:Entity) RETURN f.id, f.revision LIMIT $most"
+            found = self._edges(self._query(query, {"id": entity_id, "most": limit}))
+            self._around[entity_id] = limit, [edge.id for edge in found]
+        known = (edges[fact_id] for fact_id in self._around[entity_id][1] if fact_id in edges)
+        return [edge for edge in known if entity_id in (edge.subject_id, edge.object_id)]
 
     def close(self) -> None:
         if self._open:

@@ -1,6 +1,6 @@
 """The facts of one layer, indexed by their words, the types of their entities, and their vectors."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import inf
 
@@ -41,8 +41,11 @@ class FactIndex:
         self.holds = Growing(np.float64, 2)
         """When a state held, or the window in which an event happened."""
         self.is_event, self.expires = Growing(np.bool_), Growing(np.float64)
+        self.is_plan = Growing(np.bool_)
         self.degrees: Counter[str] = Counter()
         """How many facts touch each entity."""
+        self.stated_by: defaultdict[str, dict[int, None]] = defaultdict(dict)
+        """The rows of the facts that each message is evidence for."""
         self._seen = 0
 
     def __len__(self) -> int:
@@ -82,12 +85,16 @@ class FactIndex:
             self.vector_rows.append(row)
         self.holds.append((0, 0))
         self.is_event.append(edge.kind == "event")
+        self.is_plan.append(edge.kind == "plan")
         self.expires.append(0)
         self.degrees.update((edge.subject_id, edge.object_id))
         return row
 
     def _update(self, row: int, edge: Edge) -> None:
+        self._unlink(row)
         self.entries[row].edge = edge
+        for record in edge.claims:
+            self.stated_by[record.message.id][row] = None
         start = edge.valid_from.timestamp() if edge.valid_from else -inf
         end = edge.valid_to.timestamp() if edge.valid_to else inf
         if edge.kind == "event" and edge.valid_from:
@@ -99,9 +106,14 @@ class FactIndex:
     def _remove(self, row: int) -> None:
         entry = self.entries[row]
         del self.rows[entry.edge.id]
+        self._unlink(row)
         self.words.remove(row, entry.terms)
         self.expires.values[row] = -inf
         self.degrees.subtract((entry.edge.subject_id, entry.edge.object_id))
+
+    def _unlink(self, row: int) -> None:
+        for record in self.entries[row].edge.claims:
+            self.stated_by[record.message.id].pop(row, None)
 
 
 def alternatives(query: Query, vocabulary: Vocabulary) -> list[set[str]]:

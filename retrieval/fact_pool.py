@@ -40,7 +40,7 @@ class FactPool:
         resolve = layer.ledger.entities.resolve
         self.subjects = {resolve(name).id for name in query.speakers or (USER,)}
         """Whom the query is about."""
-        self._visible = index.visible(query)
+        self.visible = index.visible(query)
         stems = (
             [set[str]()] * len(query.terms)
             if "bm25" in without
@@ -58,13 +58,13 @@ class FactPool:
         if "graph" not in without:
             self._traverse({resolve(name).id for name in (USER, *speakers)}, without)
         self._include(self._rows_of(self._successors()))
-        self.chain, self.pagerank = (np.pad(v, (0, len(self) - len(v))) for v in (self.chain, self.pagerank))
+        self.chain, self.pagerank = (
+            np.append(values, np.zeros(len(self) - len(values), np.float32))
+            for values in (self.chain, self.pagerank)
+        )
 
     def __len__(self) -> int:
         return len(self.edges)
-
-    def is_visible(self, edge: Edge) -> bool:
-        return bool(self._visible[self.index.rows[edge.id]])
 
     @property
     def bm25(self) -> Vectors:
@@ -88,15 +88,15 @@ class FactPool:
 
     def _gather(self, depth: int) -> Rows:
         index, query = self.index, self.query
-        searches = [self._visible]
+        searches = [self.visible]
         if query.periods:
             starts, ends = index.holds.values.T
             searches.append(
-                self._visible & index.is_event.values & (nearness(query.periods, starts, ends) > 0.5)
+                self.visible & index.is_event.values & (nearness(query.periods, starts, ends) > 0.5)
             )
         if query.advice:
             tastes = term_matches(index.words, [[f"={name}" for name in english().tastes]])[0] > 0
-            searches.append(self._visible & tastes)
+            searches.append(self.visible & tastes)
         lists = []
         for number, allowed in enumerate(searches):
             count = depth // 3 if number else depth
@@ -115,7 +115,7 @@ class FactPool:
 
     def _include(self, rows: Rows) -> None:
         index, query = self.index, self.query
-        rows = np.setdiff1d(rows[self._visible[rows]], self.rows)
+        rows = np.array(sorted(set(rows[self.visible[rows]].tolist()) - set(self.rows.tolist())), np.int64)
         if not len(rows):
             return
         entries = [index.entries[row] for row in rows.tolist()]
@@ -137,7 +137,7 @@ class FactPool:
         seeds = [self.edges[place] for place in best_rows(self.match, SEEDS)]
         # Another speaker is a way on, but only for a query that leads to them: "Noor's manager".
         hubs = self.subjects | (set(speakers) - {edge.object_id for edge in seeds})
-        promise = np.where(self._visible, self._scores, -1)
+        promise = np.where(self.visible, self._scores, -1)
         found = walk(self.layer, seeds, hubs, self.index.degrees, lambda edge: promise[rows[edge.id]])
         self._include(self._rows_of(found))
         self.chain, self.pagerank = np.zeros((2, len(self)), np.float32)

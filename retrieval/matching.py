@@ -29,7 +29,7 @@ def term_matches(index: Bm25, alternatives: Sequence[Iterable[str]]) -> Vectors:
     """BM25 before idf, with a row for each term and a column for each row of the index."""
     matches = np.zeros((len(alternatives), len(index)), np.float32)
     for line, stems in zip(matches, alternatives, strict=True):
-        for stem in stems:
+        for stem in filter(index.frequency, stems):
             rows, scores = index.matches(stem)
             line[rows] = np.maximum(line[rows], scores)
     return matches

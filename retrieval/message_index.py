@@ -49,6 +49,7 @@ class MessageIndex:
             Growing(np.bool_),
             Growing(np.bool_),
         )
+        self.has_time, self.word_count = Growing(np.bool_), Growing(np.int32)
         self.is_unread = Growing(np.bool_)
         """Whether some of its text has no vector."""
         self._named_times, self._named_time_rows = Growing(np.float64, 2), Growing(np.int64)
@@ -111,6 +112,8 @@ class MessageIndex:
         self.by_assistant.append(not is_person)
         self.asks.append("?" in message.text[-200:])
         self.has_number.append(is_person and has_cue("number", message.text))
+        self.has_time.append(len(encoding.times) > 0)
+        self.word_count.append(len(encoding.words))
         self.is_unread.append(len(message.text) > readable(message))
         self._link(row, message)
 

@@ -16,7 +16,7 @@ from .matching import SAME_WORD, UNRELATED, best_rows, bm25, compare_words, larg
 from .message_index import NONE, MessageIndex, Rows
 from .query import Query
 
-DEPTH = 40
+DEPTH = 24
 """How many candidates each index gives, at least."""
 SURROUNDED = 12
 """How many of the best from each index bring their neighbours along."""
@@ -56,6 +56,9 @@ class MessagePool:
             self.places(index.after.values[rows]),
         )
         self.by_assistant = index.by_assistant.values[rows]
+        conversations = index.conversation.values[rows]
+        self.conversation = np.unique(conversations).searchsorted(conversations)
+        """Numbered from 0 within the pool."""
         self.has_term = matches[:, rows].T > 0
         self.cosine, self.sentence, self.cover = self._compare()
 

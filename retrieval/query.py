@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Anchor(NamedTuple):
     """The query without it."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Query:
     text: str
     now: datetime
@@ -68,7 +69,7 @@ class Query:
     def windows(self) -> list[tuple[datetime, datetime]]:
         return [period.window() for period in self.periods]
 
-    @property
+    @cached_property
     def shares(self) -> Vectors:
         """Each term's part in the whole. The root keeps one rare word from drowning the others."""
         roots = np.sqrt(self.rarity)

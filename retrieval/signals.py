@@ -38,10 +38,9 @@ def _at(values: Values, places: Values) -> Values:
 
 
 def _best_of_conversation(pool: MessagePool, values: Values) -> Values:
-    _, conversations = np.unique(pool.index.conversation.values[pool.rows], return_inverse=True)
     best = np.zeros_like(values)
-    np.maximum.at(best, conversations, values)
-    return np.asarray(best[conversations])
+    np.maximum.at(best, pool.conversation, values)
+    return np.asarray(best[pool.conversation])
 
 
 def relevance(pool: MessagePool | FactPool) -> Values:
@@ -52,9 +51,11 @@ def relevance(pool: MessagePool | FactPool) -> Values:
 def _in_order(pool: MessagePool | FactPool, times: Values) -> Values:
     """For "first" and "latest": among those that match about as well as the best, 1 at the end asked for."""
     values = np.zeros(len(pool))
+    if not pool.query.order:
+        return values
     match = relevance(pool) + (pool.timeliness if pool.query.periods else 0)
     rivals = np.flatnonzero(match >= match.max() - 0.15)
-    if pool.query.order and len(rivals) > 1:
+    if len(rivals) > 1:
         _, ranks = np.unique(
             times[rivals] * (1 if pool.query.order == "earliest" else -1), return_inverse=True
         )
@@ -97,16 +98,15 @@ def types(pool: MessagePool) -> Values:
 
 def length(pool: MessagePool) -> Values:
     """A long text has a near word for any term by chance."""
-    counts = np.array([len(pool.index.encodings[row].words) for row in pool.rows.tolist()])
+    counts = pool.index.word_count.values[pool.rows]
     return np.asarray(-np.log(np.clip(counts / 40, 1, 8)) * (1 - (pool.has_term @ pool.query.shares) ** 2))
 
 
 def crowding(pool: MessagePool) -> Values:
     """A conversation that dwells on the subject would fill the list, and leave no room for the others."""
-    _, conversations = np.unique(pool.index.conversation.values[pool.rows], return_inverse=True)
     matches = relevance(pool)
     strong = np.exp(8 * (matches - matches.max())) * ~pool.by_assistant
-    return np.asarray(-np.log1p(np.bincount(conversations, strong))[conversations])
+    return np.asarray(-np.log1p(np.bincount(pool.conversation, strong))[pool.conversation])
 
 
 def neighbours(pool: MessagePool) -> Values:
@@ -140,7 +140,7 @@ def opening(pool: MessagePool) -> Values:
 def speaker(pool: MessagePool) -> Values:
     """The query names who said it."""
     numbers = [pool.index.speakers.get(name, -2) for name in pool.query.speakers]
-    return np.isin(pool.index.speaker.values[pool.rows], numbers)
+    return np.asarray((pool.index.speaker.values[pool.rows, None] == numbers).any(axis=1))
 
 
 def role(pool: MessagePool) -> Values:
@@ -150,8 +150,7 @@ def role(pool: MessagePool) -> Values:
 
 def answer(pool: MessagePool) -> Values:
     """It has a time for "when", or a number for "how many"."""
-    is_dated = np.array([len(pool.index.encodings[row].times) > 0 for row in pool.rows.tolist()])
-    has_number = pool.index.has_number.values[pool.rows]
+    is_dated, has_number = pool.index.has_time.values[pool.rows], pool.index.has_number.values[pool.rows]
     return np.asarray((is_dated & pool.query.wants_date) | (has_number & pool.query.wants_amount))
 
 
@@ -208,7 +207,9 @@ def subject(pool: FactPool) -> Values:
 
 def taste(pool: FactPool) -> Values:
     """A liking, an allergy or a diet, when the query asks for advice."""
-    tastes = english().tastes if pool.query.advice else frozenset()
+    if not pool.query.advice:
+        return np.zeros(len(pool))
+    tastes = english().tastes
     is_taste = [edge.predicate.removeprefix("not_") in tastes for edge in pool.edges]
     return np.where(is_taste, 0.5 + relevance(pool), 0)
 

@@ -5,7 +5,6 @@ from math import exp
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kg.edge import Edge
 from .bm25 import terms
 from .fact_pool import FactPool
 from .found import RELEVANT
@@ -58,18 +57,20 @@ class Support:
         places = {message_id: place for place, message_id in enumerate(ids)}
         self.leading = [(places[i], fact) for i, fact in stated if i in places]
         """The places of a message and of one of the best facts, which it states or ends."""
-        edges_of = facts.layer.ledger.edges_of
-        links: list[tuple[int, Edge]] = [
-            *((place, facts.edges[fact]) for place, fact in self.leading),
-            *((p, edge) for p, i in enumerate(ids) for edge in edges_of(i) if facts.is_visible(edge)),
-        ]
-        self._message = np.array([place for place, _ in links], np.int64)
-        self._fact = np.array([facts.places.get(edge.id, NONE) for _, edge in links], np.int64)
-        self.score = self.of_facts(np.maximum(scores, 0), UNSCORED)
-        self.is_first = np.array([edge.claims[0].message.id == ids[p] for p, edge in links], np.bool_)
-        self.is_end = np.array([bool(e.closer and e.closer.message.id == ids[p]) for p, e in links], np.bool_)
-        self.is_real = np.array([edge.kind != "plan" for _, edge in links], np.bool_)
-        self.is_event = np.array([edge.kind == "event" for _, edge in links], np.bool_)
+        index, stated_by = facts.index, facts.index.stated_by
+        links = [(place, facts.rows.item(fact)) for place, fact in self.leading]
+        links += [(place, row) for place, i in enumerate(ids) if i in stated_by for row in stated_by[i]]
+        self._message, rows = np.array(links, np.int64).reshape(-1, 2).T
+        fact_places = np.full(len(index), NONE)
+        fact_places[facts.rows] = np.arange(len(facts))
+        self._fact = fact_places[rows]
+        self.score = self.of_facts(np.maximum(scores, 0), UNSCORED) * facts.visible[rows]
+        edges = [(ids[place], index.entries[row].edge) for place, row in links]
+        self.is_first = np.array([edge.claims[0].message.id == i for i, edge in edges], np.bool_)
+        self.is_end = np.array(
+            [e.closer is not None and e.closer.message.id == i for i, e in edges], np.bool_
+        )
+        self.is_real, self.is_event = ~index.is_plan.values[rows], index.is_event.values[rows]
 
     def __len__(self) -> int:
         return len(self.messages)
