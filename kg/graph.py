@@ -34,7 +34,7 @@ class Graph:
         self._changes_seen = 0
         self._inserted = 0
         self._around: dict[str, tuple[int, list[str]]] = {}
-        """For an entity, the limit that Kùzu was last asked with and its answer, until that may be outdated."""
+        """The last limit and answer for each entity. A query costs Kùzu a tenth of a whole search."""
         self._around_seen = 0
 
     def facts(

@@ -47,5 +47,6 @@ def _is_of_a_stranger(scene: Scene, claim: Claim) -> bool:
     """In a long message, a name that is nobody's friend is more often a character or a celebrity."""
     if scene.is_brief or claim.subject_type != "person" or scene.vocabulary.knows(claim.predicate):
         return False
-    known = {scene.speaker.name, *(who.name for who in scene.everyone() if who.role)}
-    return claim.subject not in known and "'s " not in claim.subject and not claim.predicate.startswith("has_")
+    if claim.subject == scene.speaker.name or "'s " in claim.subject or claim.predicate.startswith("has_"):
+        return False
+    return not any(who.role and who.name == claim.subject for who in scene.everyone())  # reads earlier turns
