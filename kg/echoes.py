@@ -147,7 +147,7 @@ class Echoes:
             if self._stems(echo.claim.unit) != self._stems(source.claim.unit):
                 return False
         if len(echo.message.text) < _BRIEF:
-            return bool(topic & words) or _is_close(source.claim, echo.claim)
+            return bool(topic & words) or len(words) <= 2 and _is_close(source.claim, echo.claim)
         return len(topic & words) > 1 or (not missing and not (echo.claim.unit and len(extra) > 2))
 
 

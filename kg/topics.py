@@ -176,7 +176,7 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     is_tally = new.activity == "finish" or (new.predicate.startswith("has_") and not new.changed)
     if is_counted and is_tally and not has_grown and new.stance != "correct":
         return Likeness.NONE  # a tally of things done never shrinks
-    is_adrift = is_counted and before | after <= _COUNTED_ANYWHERE and not earlier.context & later.context
+    is_adrift = is_counted and after <= _COUNTED_ANYWHERE and not (earlier.context | before - after) & later.context
     if is_adrift and not (new.changed and len(later.record.message.text) < _BRIEF):
         return Likeness.NONE
     is_same_verb = old.predicate == new.predicate or (bool(old.activity) and old.activity == new.activity)
@@ -195,7 +195,7 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     elif new.measure in _HELD_SIDE_BY_SIDE:
         is_near = new.changed
     elif after < before:
-        is_near = new.changed or is_routine or (earlier.head == later.head and (has_grown or not is_counted))
+        is_near = (new.changed and new.measure != "tenure") or new.measure == "frequency" or (is_routine and (earlier.head in after or bool(later.names))) or (earlier.head == later.head and (has_grown or not is_counted))
     else:
         # More words narrow a topic ("black cats" after "cats"), unless they only name what was meant.
         added = after - before

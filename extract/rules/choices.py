@@ -73,6 +73,7 @@ def decision(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     is_ahead = clause.is_progressive or clause.tense == "future" or clause.aim == "plan"
     is_settled = verb in ("use", "do") and clause.tense == "future" and scene.is_brief and _is_option(scene, parts[0].phrase)
     is_adopted = verb in _ADOPTING and not link and (is_settled or (is_deciding(scene, clause) and (verb in ("use", "have") or _is_option(scene, parts[0].phrase))) or (scene.is_changing and scene.is_brief and is_ahead and not clause.is_perfect and not parts[0].phrase.is_mine and clause.lemma != "make"))
+    is_adopted = is_adopted and (who.kind == "speaker" or is_deciding(scene, clause))
     if not (is_chosen or is_gone_with or is_adopted) or not (is_contentful(parts[0].phrase) or scene.types(parts[0].phrase)):
         return
     old = clause.linked("instead of", "rather than", "over")

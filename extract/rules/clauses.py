@@ -163,7 +163,11 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
         is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit"}
-        is_author = len(previous.parts) > 1 and (previous.parts[-1].link == "by" and clause.opener == "which" or previous.parts[-1].link in ("from", "at") and is_got)
+        link = previous.parts[-1].link if len(previous.parts) > 1 else ""
+        is_origin = link in ("from", "at") or (link == "for" and last is not None and (last.is_name or last.head.lemma in ROLES))
+        is_author = (link == "by" and clause.opener == "which") or (is_origin and is_got)
+        if link == "from" and not is_got and clause.subject and not clause.object and clause.lemma in VERBS["placing"] | VERBS["transitive"]:
+            clause.mood = "unreal"  # in "a vase from the estate, which I've cleaned", either could be meant
         if last and last.head.lower in ("someone", "somebody") and previous.parts[-1].link in ("as", "from") and len(before) == 1 and not previous.verb:
             clause.opener = "as"  # as someone who lives in Cork
             return
@@ -236,6 +240,8 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
         clause.antecedent, clause.opener = previous.antecedent, clause.opener or "and"
         if first.tag == previous.verb.tag in ("VB", "VBG") and clause.opener != "but" and not clause.mark or first.tag == "VBP" and previous.verb.tag == "VB" and (previous.aim or previous.modal) and first.lemma not in ("be", "have", "need", "want") or _has_action(previous, first):
             _share_verbs(clause, previous, first)
+        elif first.tag in ("VB", "VBP") and previous.is_perfect and not clause.mark and previous.words[-1].tag == "NN" and first.lemma not in VERBS["reacting"] | MOOD["statement_openers"] | {"be", "have", "need", "want"} and clause.object and not clause.object.determiner:
+            clause.mood = "unreal"  # the noun in "reverb and delay settings"
         elif first.tag in ("VB", "VBP") and first.lemma not in ("be", "have") and (previous.tense == "past" or any(part.is_action for part in previous.parts[1:])):
             clause.mood = "unreal" if previous.tense != "past" or first.tag == "VB" and not clause.is_negated else clause.mood
 
@@ -244,7 +250,8 @@ def _agrees(clause: Clause, first: Word, previous: Clause) -> bool:
     is_speaker = previous.subject is None or previous.subject.head.lower in ("i", "we")
     if first.tag == "VBG" and not (clause.opener and (previous.verb and previous.verb.tag == "VBG" or _has_action(previous, first))):
         return False
-    if first.tag == "VBZ" and is_speaker:
+    is_descriptive = not clause.opener and bool(clause.parts) and clause.parts[0].link in ("with", "by") and previous.tense != "past"
+    if (first.tag == "VBZ" and is_speaker) or is_descriptive:
         return False
     if not clause.opener and first.tag != "VBZ":
         return is_speaker and previous.mood == "statement" and not is_inverted(previous) and first.tag != "VBP"
@@ -261,7 +268,7 @@ def _share_verbs(clause: Clause, previous: Clause, first: Word) -> None:
     clause.lead = previous.lead
     clause.is_perfect, clause.is_progressive = previous.is_perfect, previous.is_progressive
     clause.is_negated = clause.is_negated or (previous.is_negated and clause.opener != "but")
-    if _has_action(previous, first):
+    if _has_action(previous, first) and not (previous.aim and first.tag == "VB" and all(p.phrase.head.tag == "VBG" for p in previous.parts if p.is_action)):
         action = next(part for part in reversed(previous.parts) if part.is_action)
         if action is not previous.parts[0]:
             clause.mood = "unreal"
@@ -276,7 +283,7 @@ def _is_absorbed(fragment: Clause, clause: Clause, later: list[Clause]) -> bool:
         return False
     leads_on = bool(later) and later[0].verb is not None and later[0].subject is not None and not (later[0].opener and later[0].mark)
     if leads_on and (later[0].opener == "and" or not later[0].opener) and not later[0].mark:
-        is_companion = later[0].opener and later[0].words[0].lower == "i" and len(later[0].words) > 1 and fragment.opener != "and" and not clause.parts
+        is_companion = later[0].opener and later[0].words[0].lower == "i" and len(later[0].words) > 1 and fragment.opener != "and" and (not clause.parts or fragment.words[-1].lemma in ROLES)
         if not later[0].opener and fragment.opener or is_companion or not later[0].opener and fragment.parts and fragment.parts[0].link:
             return False
     if not fragment.parts:

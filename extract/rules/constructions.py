@@ -17,7 +17,7 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
         granted += _stated(scene, described) if (described := people.self_described(scene, clause)) else []
         granted += [claim for lived in people.self_placed(scene, clause) for claim in relations.framed(scene, lived, scene.speaker) or ()]
         granted += [*attributes.apposed_values(scene, clause), *copulas.apposed_favorite(scene, clause)]
-        granted += copulas.labelled(scene, clause)
+        granted += [*copulas.labelled(scene, clause), *tallies.routine(scene, clause)]
     if clause.mood == "unreal" and clause.opener == "which":
         granted += tallies.value_of_last_clause(scene, clause)
     if clause.mood == "command" or is_addressed(clause):

@@ -94,6 +94,8 @@ def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
     assert clause.antecedent is not None
     if previous and previous.verb is None and previous.opener in _QUESTION_WORDS:
         return "unreal"  # how many hours I worked
+    if previous and clause.opener == "that" and any(p.phrase is clause.antecedent and p.link in ("in", "at", "near") and p.phrase.is_name for p in previous.parts[1:]):
+        return "unreal"  # in "cafes in Rome that open late", it is not Rome that does
     is_known = clause.antecedent.is_name or clause.antecedent.head.is_name or clause.antecedent.article in ("my", "our", "the")
     is_real = previous is not None and previous.mood == "statement" and previous.aim in ("", "start", "stop")
     if clause.subject is clause.antecedent:

@@ -45,7 +45,7 @@ class Phrase:
 
     @property
     def is_pronoun(self) -> bool:
-        return len(self.words) == 1 and self.words[0].tag in ("PRP", "DT", "WH")
+        return len(self.words) == 1 and self.words[0].tag in ("PRP", "PRP$", "DT", "WH")
 
     @property
     def is_name(self) -> bool:
@@ -194,7 +194,7 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
         return word.lower != "like"
     if word.lower == "only" and has_determiner and not taken:
         return True
-    if word.lower in NOUNS["intensifiers"] or word.lower in ("most", "full-time", "part-time"):
+    if word.lower in NOUNS["intensifiers"] or word.lower in ("most", "more", "full-time", "part-time"):
         return not has_noun and after is not None and (after.tag == "JJ" or word.lower.endswith("time") and is_modifier)
     if word.tag in ("VBN", "VBG", "VBD") and after and word.lower not in _NAMING:
         is_inside = has_determiner or (last is not None and last.tag in ("JJ", "CD"))

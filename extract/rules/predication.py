@@ -206,8 +206,8 @@ def _read_aim(clause: Clause, index: int) -> int | None:
             _skip_adverbs(clause, index + 1)
             if aim != "plain" and clause.aim not in ("plan", "consider", "want"):
                 clause.aim, clause.lead = aim, key
-            if key == "remember":
-                clause.is_perfect = form == "VBG"  # what one remembers doing has been done
+            if key == "remember" and form == "VBG":
+                clause.tense = "past"  # what one remembers doing has been done
             clause.is_progressive = clause.is_progressive and aim == "plain"
             return ahead
         key += " " + word.lower

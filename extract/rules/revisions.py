@@ -12,7 +12,7 @@ from ...kg.model import Claim
 from ..times import find_times
 from . import timing
 from .inflection import FORMS
-from .lexicon import CORRECTIONS, NOUNS, NUMBERS
+from .lexicon import ACTIVITIES, CORRECTIONS, NOUNS, NUMBERS
 from .phrases import Part
 from .predication import Clause
 from .readings import Reading, readings, value_fields
@@ -59,6 +59,8 @@ def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:
         return is_a_day and not is_when and (word.time is None or _day_ahead(scene, word) is not None)
     if clause.mood == "command":
         return reading.measure in ("email", "phone")
+    if reading.measure == "money" and clause.tense == "past" and (ACTIVITIES.get(clause.lemma) == "spend" or clause.lemma == "buy"):
+        return False
     is_step = reading.part.link == "by" and reading.measure != "clock"  # it went up by $50
     return word.time is None and not is_step and not (clause.aim == "plan" and reading.measure in _RUNNING)
 

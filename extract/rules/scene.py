@@ -158,7 +158,7 @@ class Scene:
     def thing(self, *, plural: bool) -> Phrase | None:
         """What "it" or "them" most likely stands for. The speaker's own things come first."""
         recent = [p for p in self.things[-4:] if (p.head.tag == "NNS") == plural]
-        known = [p for p in recent if p.is_mine] or [p for p in recent if len(p.words) > 1 and plural] or recent
+        known = [p for p in recent if p.is_mine] or [p for p in recent if (len(p.words) > 1 or p.owner) and plural] or recent
         return known[-1] if known else None
 
     def _is_addressed(self, clause: Clause, phrase: Phrase) -> bool:
@@ -182,6 +182,9 @@ class Scene:
             return None
         for scene in self._scenes():
             fitting = [r for r in scene.cast if r.gender in ("", _GENDERS[pronoun])]
+            gendered = [r for r in fitting[-3:] if r.gender and not r.is_named]
+            is_vague = bool(fitting) and not fitting[-1].gender and "'s" in fitting[-1].name.removeprefix("the user's")
+            fitting = gendered if gendered and is_vague else fitting  # after "my mum's doctor", "she" is still mum
             who = next((r for r in reversed(fitting) if r.is_animate), fitting[-1] if fitting else None)
             if who:
                 return who if who.is_animate else Referent(who.name, "person", is_named=True)

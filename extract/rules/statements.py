@@ -86,7 +86,7 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     if verb in ("live", "work", "travel") and "alone" in clause.adverbs and not clause.parts:
         yield scene.claim(clause, who, third_person(verb), "alone", confidence=0.7, **fields)
     has_object = any(not (p.link or p.phrase.is_time or any(w.measure for w in p.phrase.words)) for p in clause.parts)
-    if not parts and not has_object and not action and (verb in VERBS["habits"] or not {"hobby", "sport"}.isdisjoint(scene.vocabulary.types_of(gerund(verb)))) and not clause.particles:
+    if not parts and not has_object and not action and (verb in VERBS["habits"] or scene.is_terse and not {"hobby", "sport"}.isdisjoint(scene.vocabulary.types_of(gerund(verb)))) and not clause.particles:
         is_pastime = verb not in VERBS["habits"] and clause.verb is not None and clause.verb.tag == "VBG"
         predicate, text = ("does", clause.verb.lower) if is_pastime and clause.verb else (third_person(verb), "")
         yield scene.claim(clause, who, predicate, text, confidence=0.7, **fields)
@@ -136,6 +136,8 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     for part in parts[:4]:
         text = _text(scene, clause, part, None) if not _done_to(clause, part) else f"{part.phrase.text} {_done_to(clause, part)}"
+        if clause.is_negated and any(p.link and not p.phrase.is_time and p.phrase.text not in text for p in clause.parts):
+            continue  # half of a denial is false
         if part.phrase.head.lower == "me" or text:
             kind = next(iter(scene.types(part.phrase)), "")
             yield scene.claim(clause, who, predicate_of(clause, form, part.link), text, object_type=kind, **fields)
@@ -154,7 +156,8 @@ def _is_no_happening(clause: Clause, first: Part, *, is_dated: bool) -> bool:
     is_ours = clause.subject is not None and clause.subject.head.lower == "we" and clause.lemma in VERBS["conversing"] and clause.antecedent is not None
     is_gapped = clause.lemma in VERBS["transitive"] and first.link in ("in", "at", "for", "from", "with", "on") and not (clause.particles or clause.is_passive)
     is_abstract = clause.lemma == "have" and clause.is_perfect and not is_dated and first.phrase.article in ("a", "an")
-    return is_opinion or is_ours or is_gapped or is_abstract
+    is_participle = first.link == "by" and not clause.is_passive and clause.lemma not in ("stop", "swing", "drop", "walk", "go", "come", "travel", "pass")
+    return is_participle or is_opinion or is_ours or is_gapped or is_abstract
 
 
 def _done_to(clause: Clause, part: Part) -> str:
@@ -213,6 +216,8 @@ def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         return
     predicate = _LEADS.get(clause.lead) or _PLANS.get(clause.aim, "plans_to")
     is_exhorting = predicate == "needs_to" and clause.subject is not None and clause.subject.head.lower == "we"
+    if verb == "be" and who.kind != "speaker" and not who.role:
+        return  # a forecast
     if (is_exhorting and not ahead and not scene.is_terse) or (parts and _points_at_the_chat(scene, parts)):
         return
     action = gerund(verb) if predicate == "considers" else verb

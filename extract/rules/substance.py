@@ -14,7 +14,7 @@ _OF_A_CLASS = frozenset(["likes", "dislikes", "prefers", "interested_in"])
 def has_substance(scene: Scene, claim: Claim) -> bool:
     if claim.stance == "end" or claim.kind == "instruction":
         return True
-    return not (_is_of_nothing(scene, claim) or _is_hollow(scene, claim) or _is_cut_short(scene, claim) or _is_of_a_stranger(scene, claim))
+    return not (_is_of_nothing(scene, claim) or _is_hollow(scene, claim) or _is_cut_short(scene, claim) or _is_of_a_stranger(scene, claim) or _is_of_the_world(scene, claim))
 
 
 def _is_of_nothing(scene: Scene, claim: Claim) -> bool:
@@ -30,6 +30,8 @@ def _is_hollow(scene: Scene, claim: Claim) -> bool:
         return True
     if claim.object in ADJECTIVES["adverbial"]:
         return True
+    if not scene.is_terse and any(word.lower().removesuffix("s") in NOUNS["offerings"] for word in words[-2:]) and claim.predicate in _OF_A_CLASS | {"chose"}:
+        return True
     if not words or claim.measure not in ("", "choice") or claim.amount is not None:
         return False
     idle = NOUNS["abstract"] | ADJECTIVES["idle"] | (frozenset() if scene.is_terse else NOUNS["general"])
@@ -38,9 +40,19 @@ def _is_hollow(scene: Scene, claim: Claim) -> bool:
 
 def _is_cut_short(scene: Scene, claim: Claim) -> bool:
     """Who likes "books that end badly" has not said that they like books."""
-    is_narrowed = claim.predicate in _OF_A_CLASS and claim.object.islower() and " " not in claim.object
+    is_narrowed = claim.predicate in _OF_A_CLASS | {"lives_in"} and claim.object.islower() and " " not in claim.object
     text = scene.message.text
-    return is_narrowed and text.endswith(claim.object, 0, claim.end) and bool(_RESTRICTING.match(text, claim.end))
+    return is_narrowed and not scene.is_lower_case and text.endswith(claim.object, 0, claim.end) and bool(_RESTRICTING.match(text, claim.end))
+
+
+def _is_of_the_world(scene: Scene, claim: Claim) -> bool:
+    """In a long message, what is said of a thing counts only if the thing is the speaker's own."""
+    if scene.is_brief or claim.subject_type or scene.message.role != "user":
+        return False
+    is_priced = claim.measure in ("money", "date") or claim.predicate == "cost"
+    is_relation = scene.vocabulary.knows(claim.predicate) and claim.predicate != "has"
+    owned = rf"\b(?:my|our{'|the|an?' * (is_priced or claim.changed)}) (?:[\w'-]+ ){{0,3}}{re.escape(claim.subject.partition(' ')[0])}"
+    return not (is_relation or claim.exclusive or re.search(owned, scene.message.text, re.I))
 
 
 def _is_of_a_stranger(scene: Scene, claim: Claim) -> bool:

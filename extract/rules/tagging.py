@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ...kg.ontology import Vocabulary, singulars
 from ..spacy_model import english_words
 from .inflection import FORMS, as_verb, participle, past
-from .lexicon import ADJECTIVES, MOOD, NOUNS, TAGS, VERBS
+from .lexicon import ADJECTIVES, MOOD, NOUNS, ROLES, TAGS, VERBS
 from .words import Word
 
 if TYPE_CHECKING:
@@ -50,12 +50,22 @@ def tag(words: list[Word], doc: "Doc", ends: Sequence[int], vocabulary: Vocabula
     _mend_leading_name(words)
     for index in range(len(words)):
         _mend(words, index)
+    _join_modifiers(words)
     start = 0
     for index, word in enumerate([*words, Word(",", 0, 0, ",")]):
         if word.tag in (",", ":", "CC", "SUB", "WH") or word.lower in SUBJECT_PRONOUNS:
             _mend_compound_subject(words[start:index])
             _find_missing_verb(words[start:index], follows_comma=start > 0 and words[start - 1].tag in (",", ":"), is_joint=start == 2 and words[0].lower == "me")
             start = index + (word.lower not in SUBJECT_PRONOUNS)
+
+
+def _join_modifiers(words: list[Word]) -> None:
+    """In "a wine *and* food tasting", the conjunction is inside one phrase."""
+    for index, word in enumerate(words[2:-2], 2):
+        article, first, _, second, noun = words[index - 2 : index + 3]
+        is_pair = word.lower == "and" and first.tag == second.tag in ("NN", "NNP") and first.lemma not in ROLES
+        if is_pair and article.lower in ("a", "an", "the") and noun.is_noun and noun.is_name == first.is_name and (article.lower != "the" or first.is_name):
+            word.tag = "&"
 
 
 def _mend_leading_name(words: list[Word]) -> None:

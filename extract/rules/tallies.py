@@ -69,7 +69,9 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         predicate, text = _agent_predicate(clause, told[0], reading), spell(told).removesuffix(" now")
         if name := scene.name_in(told[0].phrase) if scene.role_in(told[0].phrase) else "":
             fields["topic"], text = name, text if name in text else text.replace(told[0].phrase.text, name, 1)
-        if reading.measure == "frequency" and reading.noun and reading.word is reading.part.phrase.words[0]:
+        if reading.measure == "frequency" and reading.noun and reading.word is not reading.part.phrase.words[-1]:
+            if reading.part.phrase.is_mine:
+                continue  # `routine` reads it
             predicate, text = "has", spell(told[told.index(reading.part) :])  # my weekly piano lessons
         if reading.measure == "count" and reading.noun and reading.word.measure != "times" and reading.noun.head not in [w for p in told for w in p.phrase.words]:
             text = f"{reading.word.text} {'of ' * bool(reading.noun.owner)}{without(reading.noun, ('good', 'new')) if not reading.noun.owner else reading.noun.text}"
@@ -83,6 +85,19 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         since = taking_effect(scene, clause, reading) if reading.measure != "tenure" and not clause.is_perfect else {}
         object_type = next(iter(scene.types(reading.noun)), "") if reading.noun and reading.measure == "count" else ""
         yield scene.claim(clause, who, predicate, text.replace(reading.part.phrase.text, reading.part.phrase.text + rate, 1), kind=kind, replaces=old, object_type=object_type, **fields, **since | lapses)
+
+
+def routine(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """It reminds me of my weekly piano lesson."""
+    for part in clause.parts:
+        phrase = part.phrase
+        word = next((w for w in phrase.words[:-1] if w.measure == "frequency"), None)
+        is_current = clause.tense == "present" and not clause.is_negated and NOUNS["not_current"].isdisjoint(w.lower for w in phrase.words)
+        if word and phrase.is_mine and is_current and phrase.head.lemma in NOUNS["sessions"]:
+            noun = Phrase([w for w in phrase.words if w is not word])
+            fields = value_fields(clause, Reading(part, word, "frequency", noun), [], scene) | {"activity": ""}
+            if fields["topic"]:
+                yield scene.claim(clause, scene.speaker, "has", without(phrase, ("own",)), **fields)
 
 
 def own_value(scene: Scene, clause: Clause, reading: Reading) -> Claim | None:
@@ -118,7 +133,9 @@ def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
     measure, part = reading.measure, reading.part
     if measure == "date":
         is_ahead = reading.word.time is not None and reading.word.time.end > scene.message.at
-        return is_ahead and (clause.lemma in ("have", "book", "schedule", "give") or part.link == "until" and clause.aim == "decide") and clause.aim != "want"
+        return is_ahead and not (clause.lemma == "have" and clause.tense == "past") and (clause.lemma in ("have", "book", "schedule", "give") or part.link == "until" and clause.aim == "decide") and clause.aim != "want"
+    if (measure == "money" and part.link == "for" and clause.is_done and clause.object) or (measure == "count" and part.link == "with" and clause.object and clause.lemma != "have"):
+        return False  # a price, or a remark on the side
     if clause.aim == "want":
         return measure in ("count", "weight", "money", "clock") and clause.lemma in VERBS["tallying"] | {"lose", "save", "read", "get", "run"}
     if clause.lemma in VERBS["empty"] - {"keep", "make", "put", "get", "be", "manage", "try", "see", "give", "need", "leave"} and not (measure == "frequency" and reading.noun) or (part.is_inner and clause.lemma not in ("like", "prefer", "love")):

@@ -44,6 +44,7 @@ _PATTERNS = {
     "times": rf"twice|thrice|{_NUMBER} times(?! (?:as|more|less|faster|bigger))",
     "weekday": rf"{_WEEKDAY}s|{_WEEKDAY} (?:morning|afternoon|evening|night)s",
     "age": rf"{_NUMBER}[ -](?:years?|months?|yrs?)[ -]old|\d\d? ?y/?o",
+    "duration": r"an? (?:hour|day|week|month|year) and a half|half an hour",
     "rate": rf"(?:a|an|per|each) (?:{_PERIOD}|hour|head|person)(?! (?:ago|back|and a half|or two|off|from))|/(?:mo|month|yr|year|hr|hour|week)",
     "unit": rf"(?:(?<!\S)[-−](?=\d))?{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: (?:and )?\d\d? ?{_TIME_UNIT})?",
     "ordinal": rf"\d{{1,6}}(?:st|nd|rd|th)|{either(NUMBERS['ordinal'][2:])}",
@@ -82,6 +83,8 @@ def number_in(text: str) -> float | None:
     lower = text.lower()
     if lower in _ORDINALS or lower in ("single", "once", "twice", "thrice"):
         return float({"single": 1, "once": 1, "twice": 2, "thrice": 3, **_ORDINALS}[lower])
+    if lower.startswith(("a ", "an ", "half ")) and "half" in lower:
+        return 0.5 if lower.startswith("half") else 1.5
     match = _FIRST_NUMBER.search(lower) or re.search(rf"({_DIGITS})()", lower)
     if match is None:
         return None

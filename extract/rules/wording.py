@@ -17,6 +17,8 @@ def is_contentful(phrase: Phrase) -> bool:
     """Whether it names something that would be understood outside the conversation."""
     if phrase.head.lower in ("mine", "ours", "yours", "hers") or phrase.is_pronoun or phrase.is_time or phrase.value or phrase.is_adjective:
         return False
+    if phrase.head.tag == "JJ" and phrase.article in ("a", "an", "the") and phrase.head.lower in english_words("adj") and phrase.head.lower not in english_words("noun"):
+        return False  # what is left of "a lazy Sunday" when the day is read as a time
     if any(word.is_name for word in phrase.words):
         return phrase.article != "your" and phrase.text not in ("", "…")
     return phrase.article not in _POINTING and not is_vague(phrase)
