@@ -106,7 +106,9 @@ def edges_of(history: History, extractor: Extractor, vocabulary: Vocabulary) -> 
             )
             for number, claim in enumerate(claims or ())
         ]
-        for position, (turn, claims) in enumerate(zip(turns, extractor.extract(turns, vocabulary), strict=True))
+        for position, (turn, claims) in enumerate(
+            zip(turns, extractor.extract(turns, vocabulary), strict=True)
+        )
     }
     ledger = Ledger(vocabulary)
     ledger.update(records)

@@ -38,12 +38,18 @@ _NUMERAL = re.compile(
 
 
 def _is_echo(claim: Claim) -> bool:
-    return claim.predicate in (RESUMED, *GUESSES) or (claim.predicate in (MEANT, "lives_in") and bool(claim.replaces))
+    return claim.predicate in (RESUMED, *GUESSES) or (
+        claim.predicate in (MEANT, "lives_in") and bool(claim.replaces)
+    )
 
 
 def _is_source(claim: Claim) -> bool:
     is_standing = claim.kind == "state" or (claim.kind == "plan" and bool(claim.measure))
-    return is_standing and claim.stance not in ("end", "deny") and claim.predicate not in (RESUMED, MEANT, *GUESSES)
+    return (
+        is_standing
+        and claim.stance not in ("end", "deny")
+        and claim.predicate not in (RESUMED, MEANT, *GUESSES)
+    )
 
 
 def _named(claim: Claim) -> list[str]:
@@ -112,11 +118,13 @@ class Echoes:
         return set(self._stems(claim.value or claim.object))
 
     def _switched_source(self, echo: RecordedClaim, earlier: list[RecordedClaim]) -> RecordedClaim | None:
-        """The option that the echo names as the old one, or else the only one for the purpose that it names."""
+        """The option that the echo names as old, or else the only one for the purpose that it names."""
         words, new = self._topic(echo), set(self._stems(echo.claim.object))
         fitting = [s for s in earlier if _can_give_way(echo, s)]
         named = [s for s in fitting if self._option(s.claim) <= words - new]
-        fitting = named or [s for s in fitting if self._topic(s) & words and not _is_other(self._topic(s), words)]
+        fitting = named or [
+            s for s in fitting if self._topic(s) & words and not _is_other(self._topic(s), words)
+        ]
         latest = max(fitting, key=lambda source: source.order, default=None)
         if latest is None or not new.isdisjoint(self._option(latest.claim)):
             return None
@@ -143,11 +151,11 @@ class Echoes:
         missing, extra = topic - words, words - topic
         if _is_other(topic, words):
             return False
-        if source.claim.measure == "count" and echo.claim.unit and source.claim.unit:
-            if self._stems(echo.claim.unit) != self._stems(source.claim.unit):
-                return False
+        units = {self._stems(claim.unit) for claim in (echo.claim, source.claim) if claim.unit}
+        if source.claim.measure == "count" and len(units) > 1:
+            return False
         if len(echo.message.text) < _BRIEF:
-            return bool(topic & words) or len(words) <= 2 and _is_close(source.claim, echo.claim)
+            return bool(topic & words) or (len(words) <= 2 and _is_close(source.claim, echo.claim))
         return len(topic & words) > 1 or (not missing and not (echo.claim.unit and len(extra) > 2))
 
 
@@ -186,7 +194,9 @@ def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
     if old.object_type == "person" or old.predicate in ("has", "considers"):
         return False
     is_named = not (old.value or old.object).islower() or source.message.text.islower()
-    is_like = old.object_type == new.object_type or not _UNTYPED.isdisjoint((old.object_type, new.object_type))
+    is_like = old.object_type == new.object_type or not _UNTYPED.isdisjoint(
+        (old.object_type, new.object_type)
+    )
     return is_like and (is_named or bool(old.object_type) or old.predicate in _OPTIONS)
 
 
@@ -200,7 +210,11 @@ def _with_new_option(source: Claim, echo: Claim) -> Claim:
 def _as_transfer(move: Claim, earlier: list[RecordedClaim]) -> Claim:
     """Who "moved from Acme to Globex" has a new job, and not a new home."""
     words = set(name_key(move.replaces).split())
-    left = [s for s in earlier if words <= set(_named(s.claim)) and s.claim.subject == move.subject and not s.claim.rests_on]
+    left = [
+        s
+        for s in earlier
+        if words <= set(_named(s.claim)) and s.claim.subject == move.subject and not s.claim.rests_on
+    ]
     post = max(left, key=lambda source: source.order).claim if left else move
     if post.predicate in _POSTS | _OPTIONS and all(s.claim.predicate != "lives_in" for s in left):
         return replace(_with_predicate(post, move), object=move.object, value="")
@@ -211,7 +225,11 @@ def _can_revise(echo: RecordedClaim, source: RecordedClaim) -> bool:
     old, new = source.claim, echo.claim
     if source.message.id == echo.message.id or source.is_over or old.measure == "choice":
         return False
-    if old.subject_type == "person" and old.subject != new.subject and old.subject.split()[-1] not in new.topic:
+    if (
+        old.subject_type == "person"
+        and old.subject != new.subject
+        and old.subject.split()[-1] not in new.topic
+    ):
         return False
     if old.amount and new.amount and not (new.changed or old.measure != "count" or new.amount >= old.amount):
         return False
@@ -263,7 +281,9 @@ def _named_source(echo: Claim, earlier: list[RecordedClaim], entities: Entities)
     ]
     # A liking outlives a break, so it is not what anyone goes back to.
     return max(
-        fitting, key=lambda r: (echo.predicate == MEANT or r.claim.predicate != "likes", r.order), default=None
+        fitting,
+        key=lambda r: (echo.predicate == MEANT or r.claim.predicate != "likes", r.order),
+        default=None,
     )
 
 

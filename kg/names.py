@@ -118,10 +118,7 @@ def choose(name: Name, clue: Clue, candidates: list[Name]) -> str | None:
         best = min(alike, key=lambda key: (-len(key), key), default=name.key)
         return best if (-len(best), best) < (-len(name.key), name.key) else None
     others = [c for c in candidates if c.key != name.key]
-    if (
-        len({tuple(_untitled(c.key)) for c in others}) != 1
-        or len(_titles(others)) > 1
-    ):
+    if len({tuple(_untitled(c.key)) for c in others}) != 1 or len(_titles(others)) > 1:
         return None
     other = min(others, key=lambda c: (-len(c.key), c.key))
     titles = _titles([name, other])

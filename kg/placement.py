@@ -22,7 +22,7 @@ _SAID_OF_ANY_TASTE = frozenset(
 
 
 def _deed(stem: str) -> str:
-    """The date of the auditors is the date of the audit."""
+    """When the inspectors come is when they inspect."""
     return re.sub(r"(?<=\w{5})[eo]r$", "", stem)
 
 

@@ -77,8 +77,8 @@ class Slots:
             )
             is_own_plan = closer.message.id == member.record.message.id and member.record.claim.kind == "plan"
             if closing.reaches(member) and not (
-                is_own_plan or
-                (is_sibling and closing.reach == "narrower")
+                is_own_plan
+                or (is_sibling and closing.reach == "narrower")
                 or (is_sibling and closer.claim.start == member.record.claim.start)
             ):
                 yield claim_id
@@ -94,10 +94,9 @@ class Slots:
                 and base.record.claim.predicate == rests_on
                 and not base.record.claim.rests_on
                 and base.slot != rider.slot
-            ):
-                if not any(self._placements[i].record.claim.rests_on for i in self._members[base.slot]):
-                    intervals = fold(*self.steps(base.slot))
-                    yield from (i.closer.id for i in intervals if i.closer and base.record in i.records)
+            ) and not any(self._placements[i].record.claim.rests_on for i in self._members[base.slot]):
+                intervals = fold(*self.steps(base.slot))
+                yield from (i.closer.id for i in intervals if i.closer and base.record in i.records)
 
     def _clause_of(self, placement: Placement) -> list[Placement]:
         return [

@@ -110,7 +110,10 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     old, new = earlier.record.claim, later.record.claim
     if earlier.record.message.id == later.record.message.id or not _have_one_owner(earlier, later):
         return Likeness.NONE
-    is_rescheduled = new.changed and {old.measure, new.measure} in ({"weekday", "frequency"}, {"clock", "number"})
+    is_rescheduled = new.changed and {old.measure, new.measure} in (
+        {"weekday", "frequency"},
+        {"clock", "number"},
+    )
     if not (measure_alike(old.measure, new.measure) or is_rescheduled):
         return Likeness.NONE
     if later.replaces and later.replaces <= earlier.value:
@@ -176,7 +179,9 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     is_tally = new.activity == "finish" or (new.predicate.startswith("has_") and not new.changed)
     if is_counted and is_tally and not has_grown and new.stance != "correct":
         return Likeness.NONE  # a tally of things done never shrinks
-    is_adrift = is_counted and after <= _COUNTED_ANYWHERE and not (earlier.context | before - after) & later.context
+    is_adrift = (
+        is_counted and after <= _COUNTED_ANYWHERE and not (earlier.context | before - after) & later.context
+    )
     if is_adrift and not (new.changed and len(later.record.message.text) < _BRIEF):
         return Likeness.NONE
     is_same_verb = old.predicate == new.predicate or (bool(old.activity) and old.activity == new.activity)
@@ -184,18 +189,32 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
         return Likeness.SAME if before or is_same_verb else Likeness.NONE
     if not before & after:
         is_told = bool(before and before <= later.context) or bool(after and after <= earlier.context)
-        is_told = is_told or (not before and not earlier.verb.isdisjoint(after))  # "can bench", then "bench record"
-        is_implied = not (before and after) and (is_same_verb or new.measure in ("email", "phone") or (new.measure == "id" and not after))
+        is_told = is_told or (
+            not before and not earlier.verb.isdisjoint(after)
+        )  # "can bench", then "bench record"
+        is_implied = not (before and after) and (
+            is_same_verb or new.measure in ("email", "phone") or (new.measure == "id" and not after)
+        )
         return Likeness.NEAR if new.changed and (is_told or is_implied) else Likeness.NONE
     is_routine = new.measure in ("frequency", "tenure")
-    if is_routine and not new.changed and earlier.is_speaker != later.is_speaker and not later.words & {earlier.head}:
+    if (
+        is_routine
+        and not new.changed
+        and earlier.is_speaker != later.is_speaker
+        and not later.words & {earlier.head}
+    ):
         return Likeness.NONE
     if _differ(before, after):
         is_near = new.changed and earlier.head != later.head and new.measure != "tenure"
     elif new.measure in _HELD_SIDE_BY_SIDE:
         is_near = new.changed
     elif after < before:
-        is_near = (new.changed and new.measure != "tenure") or new.measure == "frequency" or (is_routine and (earlier.head in after or bool(later.names))) or (earlier.head == later.head and (has_grown or not is_counted))
+        is_near = (
+            (new.changed and new.measure != "tenure")
+            or new.measure == "frequency"
+            or (is_routine and (earlier.head in after or bool(later.names)))
+            or (earlier.head == later.head and (has_grown or not is_counted))
+        )
     else:
         # More words narrow a topic ("black cats" after "cats"), unless they only name what was meant.
         added = after - before
@@ -216,7 +235,11 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
     shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
     is_brief = len(later.record.message.text) < _BRIEF
-    is_overruled = new.activity == "decide" and old.predicate not in _NOT_YET_CHOSEN and (before <= after or after <= before or earlier.head == later.head)
+    is_overruled = (
+        new.activity == "decide"
+        and old.predicate not in _NOT_YET_CHOSEN
+        and (before <= after or after <= before or earlier.head == later.head)
+    )
     if shares and (new.changed or is_overruled):
         return Likeness.SAME if before == after and is_same_relation else Likeness.NEAR
     if not new.changed:
@@ -232,5 +255,10 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     )
     is_switch = is_named_tool or (old.predicate == new.predicate and new.predicate in ("uses", "chose"))
     is_open = is_same_type or (not (before and after) and (not old.object_type or earlier.is_tool))
-    is_guessed = is_switch and is_open and is_brief and (earlier.subject == later.subject or (is_same_type and not earlier.is_animate and not after))
+    is_guessed = (
+        is_switch
+        and is_open
+        and is_brief
+        and (earlier.subject == later.subject or (is_same_type and not earlier.is_animate and not after))
+    )
     return Likeness.GUESS if is_guessed else Likeness.NONE

@@ -17,7 +17,23 @@ from .words import Word
 
 _GOVERNING = MOOD["reporting"] | MOOD["believing"] | MOOD["entertaining"] | MOOD["supposing"]
 _RELATIVES = ("who", "which", "that")
-_PREPOSITIONS_THAT_JOIN = frozenset(["since", "ever since", "after", "before", "until", "as", "like", "that", "so", "once", "then", "considering", "given"])
+_PREPOSITIONS_THAT_JOIN = frozenset(
+    [
+        "since",
+        "ever since",
+        "after",
+        "before",
+        "until",
+        "as",
+        "like",
+        "that",
+        "so",
+        "once",
+        "then",
+        "considering",
+        "given",
+    ]
+)
 _IN_A_NOUN_PHRASE = frozenset(["NN", "NNS", "NNP", "JJ", "CD", "POS", "VALUE", "&"])
 
 
@@ -57,8 +73,16 @@ def _segments(words: list[Word]) -> Iterator[_Segment]:
         )
         has_content = any(w.tag != "RB" for w in segment.words)
         verbs = [w for w in segment.words if w.tag != "RB"]
-        is_asking = has_content and (verbs[-1].lemma in ("be", "have", "do") or verbs[-1].tag == "MD") and (
-            len(verbs) == 1 or (segment.opener in ("what", "how", "which", "whose") and not any(w.is_verb for w in verbs[:-1]))
+        is_asking = (
+            has_content
+            and (verbs[-1].lemma in ("be", "have", "do") or verbs[-1].tag == "MD")
+            and (
+                len(verbs) == 1
+                or (
+                    segment.opener in ("what", "how", "which", "whose")
+                    and not any(w.is_verb for w in verbs[:-1])
+                )
+            )
         )
         if segment.words and (is_mark or is_opener or (is_subject and has_content and not is_asking)):
             yield segment
@@ -91,17 +115,30 @@ def _opens_clause(words: list[Word], index: int, following: Word | None) -> bool
         return True
     if word.lower in ("after", "since", "before", "ever since") and following.tag == "VBG":
         return True
-    if word.lower == "how" and following.tag == "TO" and before is not None and (before.lemma == "learn" or before.lemma == "know" and index < 3):
+    if (
+        word.lower == "how"
+        and following.tag == "TO"
+        and before is not None
+        and (before.lemma == "learn" or (before.lemma == "know" and index < 3))
+    ):
         return False
-    return word.tag in ("SUB", "WH") or (word.lower in _PREPOSITIONS_THAT_JOIN and following.lower in SUBJECT_PRONOUNS)
+    return word.tag in ("SUB", "WH") or (
+        word.lower in _PREPOSITIONS_THAT_JOIN and following.lower in SUBJECT_PRONOUNS
+    )
 
 
 def _one_verb_each(segment: _Segment) -> Iterator[_Segment]:
     """The builder says the roof is done. The bike I bought is red."""
     words = segment.words
-    first = next((i for i, word in enumerate(words) if word.is_finite or (word.is_verb and i == 0)), len(words))
+    first = next(
+        (i for i, word in enumerate(words) if word.is_finite or (word.is_verb and i == 0)), len(words)
+    )
     index = first + 1
-    while index < len(words) and (words[index].is_verb or words[index].tag == "RB" or (first == 0 and index == 1 and words[1].tag == "PRP")):
+    while index < len(words) and (
+        words[index].is_verb
+        or words[index].tag == "RB"
+        or (first == 0 and index == 1 and words[1].tag == "PRP")
+    ):
         index += 1
     for second in range(index, len(words)):
         word = words[second]
@@ -112,21 +149,38 @@ def _one_verb_each(segment: _Segment) -> Iterator[_Segment]:
         is_reported = main.lemma in MOOD["reporting"] | MOOD["believing"] and start < second
         is_joined = words[start - 1].lower in _PREPOSITIONS_THAT_JOIN and start < second
         is_certain = word.lemma in ("be", "have") or word.tag == "MD"
-        if words[first].tag == "VBG" and first == 0 and not segment.opener and (is_certain or word.tag == "VBZ"):
-            is_real = word.tag != "MD" and word.tag != "VBD" and NOUNS["not_current"].isdisjoint(w.lower for w in words[second:]) and word.lemma not in ("sound", "seem")
+        if (
+            words[first].tag == "VBG"
+            and first == 0
+            and not segment.opener
+            and (is_certain or word.tag == "VBZ")
+        ):
+            is_real = (
+                word.tag != "MD"
+                and word.tag != "VBD"
+                and NOUNS["not_current"].isdisjoint(w.lower for w in words[second:])
+                and word.lemma not in ("sound", "seem")
+            )
             yield _Segment(words[:second], "" if is_real else "if", "" if is_real else segment.mark)
             yield _Segment(words[second:], "resumed")
         elif is_joined:
             yield _Segment(words[: start - 1], segment.opener, segment.mark)
             yield from _one_verb_each(_Segment(words[start:], words[start - 1].lower))
-        elif is_reported or (is_certain and index < start < second and words[start].tag in ("PRP$", "DT") and words[start - 1].tag not in ("IN", "TO")):
+        elif is_reported or (
+            is_certain
+            and index < start < second
+            and words[start].tag in ("PRP$", "DT")
+            and words[start - 1].tag not in ("IN", "TO")
+        ):
             yield _Segment(words[:start], segment.opener, segment.mark)
             yield from _one_verb_each(_Segment(words[start:]))
         elif is_certain and words[second - 1].tag != "TO":
             yield _Segment(words[:second], segment.opener, segment.mark)
             yield from _one_verb_each(_Segment(words[second:], "resumed"))
         else:
-            word.tag = "VB" if words[second - 1].tag == "TO" else {"VBD": "VBN", "VBZ": "NNS"}.get(word.tag, "NN")
+            word.tag = (
+                "VB" if words[second - 1].tag == "TO" else {"VBD": "VBN", "VBZ": "NNS"}.get(word.tag, "NN")
+            )
             continue
         return
     yield segment
@@ -155,30 +209,65 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
     if previous is None:
         return
     last, is_attached = _last_phrase(previous), not (clause.opener or clause.mark)
-    reports = previous.lemma in _GOVERNING and (not last or last.is_pronoun or last.is_time or last.is_adjective)
-    is_whole = clause.opener == "that" and clause.object is not None and previous.lemma in MOOD["reporting"] | {"put", "include", "state"} and previous.object is None
-    if last and last.head.lemma in NOUNS["fancies"] and (is_attached or clause.opener in ("that", "where")) and clause.subject:
+    reports = previous.lemma in _GOVERNING and (
+        not last or last.is_pronoun or last.is_time or last.is_adjective
+    )
+    is_whole = (
+        clause.opener == "that"
+        and clause.object is not None
+        and previous.lemma in MOOD["reporting"] | {"put", "include", "state"}
+        and previous.object is None
+    )
+    if (
+        last
+        and last.head.lemma in NOUNS["fancies"]
+        and (is_attached or clause.opener in ("that", "where"))
+        and clause.subject
+    ):
         clause.mood = "unreal"
     elif clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or is_whole):
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
         is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit"}
         link = previous.parts[-1].link if len(previous.parts) > 1 else ""
-        is_origin = link in ("from", "at") or (link == "for" and last is not None and (last.is_name or last.head.lemma in ROLES))
+        is_origin = link in ("from", "at") or (
+            link == "for" and last is not None and (last.is_name or last.head.lemma in ROLES)
+        )
         is_author = (link == "by" and clause.opener == "which") or (is_origin and is_got)
-        if link == "from" and not is_got and clause.subject and not clause.object and clause.lemma in VERBS["placing"] | VERBS["transitive"]:
+        if (
+            link == "from"
+            and not is_got
+            and clause.subject
+            and not clause.object
+            and clause.lemma in VERBS["placing"] | VERBS["transitive"]
+        ):
             clause.mood = "unreal"  # in "a vase from the estate, which I've cleaned", either could be meant
-        if last and last.head.lower in ("someone", "somebody") and previous.parts[-1].link in ("as", "from") and len(before) == 1 and not previous.verb:
+        if (
+            last
+            and last.head.lower in ("someone", "somebody")
+            and previous.parts[-1].link in ("as", "from")
+            and len(before) == 1
+            and not previous.verb
+        ):
             clause.opener = "as"  # as someone who lives in Cork
             return
-        _relate(clause, previous.parts[-2].phrase if is_author else last, is_first=len(previous.parts) == 1 or previous.parts[-1:] != [] and previous.parts[-1].link in ("", "with", "for"))
+        _relate(
+            clause,
+            previous.parts[-2].phrase if is_author else last,
+            is_first=len(previous.parts) == 1
+            or (previous.parts[-1:] != [] and previous.parts[-1].link in ("", "with", "for")),
+        )
     elif clause.subject is None and not is_inverted(clause):
         _inherit(clause, before)
 
 
 def _has_gap(clause: Clause, before: Phrase) -> bool:
     """The bike I bought. Without a gap, the clause is only a sentence run on to the last."""
-    return not (before.is_pronoun or before.is_time) and (clause.object is None or clause.aim != "") and clause.lemma != "be"
+    return (
+        not (before.is_pronoun or before.is_time)
+        and (clause.object is None or clause.aim != "")
+        and clause.lemma != "be"
+    )
 
 
 def _take_lead(clause: Clause, before: list[Clause]) -> None:
@@ -186,10 +275,22 @@ def _take_lead(clause: Clause, before: list[Clause]) -> None:
     if not before or before[-1].verb:
         return
     lead = before[-1]
-    if clause.opener == "and" and not clause.mark and clause.subject and len(lead.parts) == 1 and not lead.parts[0].link:
+    if (
+        clause.opener == "and"
+        and not clause.mark
+        and clause.subject
+        and len(lead.parts) == 1
+        and not lead.parts[0].link
+    ):
         other = lead.parts[0].phrase
-        clause.subject, clause.companion = (other, clause.subject) if other.head.lower == "me" else (clause.subject, other)
-    elif clause.opener or (lead.particles and clause.subject is None) or not all(part.link or part.phrase.is_time or part.phrase.value for part in lead.parts):
+        clause.subject, clause.companion = (
+            (other, clause.subject) if other.head.lower == "me" else (clause.subject, other)
+        )
+    elif (
+        clause.opener
+        or (lead.particles and clause.subject is None)
+        or not all(part.link or part.phrase.is_time or part.phrase.value for part in lead.parts)
+    ):
         return
     else:
         clause.fronted = lead.parts + clause.fronted
@@ -201,8 +302,15 @@ def _take_lead(clause: Clause, before: list[Clause]) -> None:
 
 def _relate(clause: Clause, antecedent: Phrase | None, *, is_first: bool) -> None:
     """My aunt, who lives in Cork. The bike that I bought."""
-    is_person = antecedent is not None and (antecedent.head.lemma in ROLES or any(w.lemma in ROLES for w in antecedent.words) or is_first)
-    if antecedent is None or antecedent.is_time or antecedent.head.lower in ("one", "ones") or (clause.opener == "who" and not is_person):
+    is_person = antecedent is not None and (
+        antecedent.head.lemma in ROLES or any(w.lemma in ROLES for w in antecedent.words) or is_first
+    )
+    if (
+        antecedent is None
+        or antecedent.is_time
+        or antecedent.head.lower in ("one", "ones")
+        or (clause.opener == "who" and not is_person)
+    ):
         clause.mood = "unreal" if clause.subject is None or clause.object is None else clause.mood
         return
     clause.antecedent = antecedent
@@ -211,10 +319,21 @@ def _relate(clause: Clause, antecedent: Phrase | None, *, is_first: bool) -> Non
         return
     verb = clause.words.index(clause.verb) if clause.verb in clause.words else len(clause.words)
     later = clause.words[verb + 1 :]
-    stranded = next((w for w, n in zip(later, [*later[1:], None], strict=False) if w.tag in ("IN", "TO") and (n is None or n.tag in ("IN", "RB") or (n.time and n.time.text == n.text))), None)
+    stranded = next(
+        (
+            w
+            for w, n in zip(later, [*later[1:], None], strict=False)
+            if w.tag in ("IN", "TO")
+            and (n is None or n.tag in ("IN", "RB") or (n.time and n.time.text == n.text))
+        ),
+        None,
+    )
     if stranded and clause.object is None:
         clause.particles = [particle for particle in clause.particles if particle != stranded.lower]
-        clause.parts = [Part(stranded.lower, antecedent, antecedent.first), *(replace(p, link="") if p.start is stranded else p for p in clause.parts)]
+        clause.parts = [
+            Part(stranded.lower, antecedent, antecedent.first),
+            *(replace(p, link="") if p.start is stranded else p for p in clause.parts),
+        ]
     elif clause.object is None or (clause.lemma == "call" and len(clause.parts) == 1):
         clause.parts.insert(0, Part("", antecedent, antecedent.first))
 
@@ -236,26 +355,69 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
     elif clause.opener == "resumed":
         clause.mood = "unreal"  # its subject is a whole clause
     elif previous.verb and clause.opener in ("and", "but", "or", "") and _agrees(clause, first, previous):
-        clause.subject, clause.companion, clause.governor = previous.subject, previous.companion, previous.governor
+        clause.subject, clause.companion, clause.governor = (
+            previous.subject,
+            previous.companion,
+            previous.governor,
+        )
         clause.antecedent, clause.opener = previous.antecedent, clause.opener or "and"
-        if first.tag == previous.verb.tag in ("VB", "VBG") and clause.opener != "but" and not clause.mark or first.tag == "VBP" and previous.verb.tag == "VB" and (previous.aim or previous.modal) and first.lemma not in ("be", "have", "need", "want") or _has_action(previous, first):
+        if (
+            (first.tag == previous.verb.tag in ("VB", "VBG") and clause.opener != "but" and not clause.mark)
+            or (
+                first.tag == "VBP"
+                and previous.verb.tag == "VB"
+                and (previous.aim or previous.modal)
+                and first.lemma not in ("be", "have", "need", "want")
+            )
+            or _has_action(previous, first)
+        ):
             _share_verbs(clause, previous, first)
-        elif first.tag in ("VB", "VBP") and previous.is_perfect and not clause.mark and previous.words[-1].tag == "NN" and first.lemma not in VERBS["reacting"] | MOOD["statement_openers"] | {"be", "have", "need", "want"} and clause.object and not clause.object.determiner:
-            clause.mood = "unreal"  # the noun in "reverb and delay settings"
-        elif first.tag in ("VB", "VBP") and first.lemma not in ("be", "have") and (previous.tense == "past" or any(part.is_action for part in previous.parts[1:])):
-            clause.mood = "unreal" if previous.tense != "past" or first.tag == "VB" and not clause.is_negated else clause.mood
+        elif (
+            first.tag in ("VB", "VBP")
+            and previous.is_perfect
+            and not clause.mark
+            and previous.words[-1].tag == "NN"
+            and first.lemma
+            not in VERBS["reacting"] | MOOD["statement_openers"] | {"be", "have", "need", "want"}
+            and clause.object
+            and not clause.object.determiner
+        ):
+            clause.mood = "unreal"  # the noun in "camera and drive settings"
+        elif (
+            first.tag in ("VB", "VBP")
+            and first.lemma not in ("be", "have")
+            and (previous.tense == "past" or any(part.is_action for part in previous.parts[1:]))
+        ):
+            clause.mood = (
+                "unreal"
+                if previous.tense != "past" or (first.tag == "VB" and not clause.is_negated)
+                else clause.mood
+            )
 
 
 def _agrees(clause: Clause, first: Word, previous: Clause) -> bool:
     is_speaker = previous.subject is None or previous.subject.head.lower in ("i", "we")
-    if first.tag == "VBG" and not (clause.opener and (previous.verb and previous.verb.tag == "VBG" or _has_action(previous, first))):
+    if first.tag == "VBG" and not (
+        clause.opener and ((previous.verb and previous.verb.tag == "VBG") or _has_action(previous, first))
+    ):
         return False
-    is_descriptive = not clause.opener and bool(clause.parts) and clause.parts[0].link in ("with", "by") and previous.tense != "past"
+    is_descriptive = (
+        not clause.opener
+        and bool(clause.parts)
+        and clause.parts[0].link in ("with", "by")
+        and previous.tense != "past"
+    )
     if (first.tag == "VBZ" and is_speaker) or is_descriptive:
         return False
     if not clause.opener and first.tag != "VBZ":
-        return is_speaker and previous.mood == "statement" and not is_inverted(previous) and first.tag != "VBP"
-    return is_speaker or first.tag not in ("VBP", "VB", "VBG") or (previous.verb is not None and previous.verb.tag != "VBZ")
+        return (
+            is_speaker and previous.mood == "statement" and not is_inverted(previous) and first.tag != "VBP"
+        )
+    return (
+        is_speaker
+        or first.tag not in ("VBP", "VB", "VBG")
+        or (previous.verb is not None and previous.verb.tag != "VBZ")
+    )
 
 
 def _has_action(previous: Clause, first: Word) -> bool:
@@ -268,7 +430,11 @@ def _share_verbs(clause: Clause, previous: Clause, first: Word) -> None:
     clause.lead = previous.lead
     clause.is_perfect, clause.is_progressive = previous.is_perfect, previous.is_progressive
     clause.is_negated = clause.is_negated or (previous.is_negated and clause.opener != "but")
-    if _has_action(previous, first) and not (previous.aim and first.tag == "VB" and all(p.phrase.head.tag == "VBG" for p in previous.parts if p.is_action)):
+    if _has_action(previous, first) and not (
+        previous.aim
+        and first.tag == "VB"
+        and all(p.phrase.head.tag == "VBG" for p in previous.parts if p.is_action)
+    ):
         action = next(part for part in reversed(previous.parts) if part.is_action)
         if action is not previous.parts[0]:
             clause.mood = "unreal"
@@ -281,10 +447,25 @@ def _is_absorbed(fragment: Clause, clause: Clause, later: list[Clause]) -> bool:
     """Join words with no verb to the clause before them, as another name, a list item or more detail."""
     if fragment.opener not in ("", "and", "or", "as well as", "but") or fragment.mark == ";":
         return False
-    leads_on = bool(later) and later[0].verb is not None and later[0].subject is not None and not (later[0].opener and later[0].mark)
+    leads_on = (
+        bool(later)
+        and later[0].verb is not None
+        and later[0].subject is not None
+        and not (later[0].opener and later[0].mark)
+    )
     if leads_on and (later[0].opener == "and" or not later[0].opener) and not later[0].mark:
-        is_companion = later[0].opener and later[0].words[0].lower == "i" and len(later[0].words) > 1 and fragment.opener != "and" and (not clause.parts or fragment.words[-1].lemma in ROLES)
-        if not later[0].opener and fragment.opener or is_companion or not later[0].opener and fragment.parts and fragment.parts[0].link:
+        is_companion = (
+            later[0].opener
+            and later[0].words[0].lower == "i"
+            and len(later[0].words) > 1
+            and fragment.opener != "and"
+            and (not clause.parts or fragment.words[-1].lemma in ROLES)
+        )
+        if (
+            (not later[0].opener and fragment.opener)
+            or is_companion
+            or (not later[0].opener and fragment.parts and fragment.parts[0].link)
+        ):
             return False
     if not fragment.parts:
         clause.adverbs |= set() if leads_on else fragment.adverbs - {"not", "never"}
@@ -292,18 +473,37 @@ def _is_absorbed(fragment: Clause, clause: Clause, later: list[Clause]) -> bool:
     first, last = fragment.parts[0], _last_phrase(clause)
     if fragment.says("ended"):
         return False
-    is_schedule = clause.verb is not None and first.phrase.value is not None and first.phrase.value.measure == "frequency"
-    if first.is_denied or is_schedule or (first.link and not leads_on) or (first.phrase.is_time and not leads_on and not fragment.opener):
-        if clause.verb and first.link and fragment.says("change") and not first.phrase.is_time and not first.phrase.value:
+    is_schedule = (
+        clause.verb is not None
+        and first.phrase.value is not None
+        and first.phrase.value.measure == "frequency"
+    )
+    if (
+        first.is_denied
+        or is_schedule
+        or (first.link and not leads_on)
+        or (first.phrase.is_time and not leads_on and not fragment.opener)
+    ):
+        if (
+            clause.verb
+            and first.link
+            and fragment.says("change")
+            and not first.phrase.is_time
+            and not first.phrase.value
+        ):
             return False  # dropped Vim, on Helix now
         clause.parts += fragment.parts
-    elif first.link or last is None and not clause.parts:
+    elif first.link or (last is None and not clause.parts):
         return False
-    elif fragment.opener or (fragment.mark == "," and _is_in_list(fragment, later) and not _is_named_role(last, first.phrase)):
-        if fragment.opener == "but" or clause.verb is None and not clause.parts[-1].link and later and later[0].opener == "resumed":
+    elif fragment.opener or (
+        fragment.mark == "," and _is_in_list(fragment, later) and not _is_named_role(last, first.phrase)
+    ):
+        if fragment.opener == "but" or (
+            clause.verb is None and not clause.parts[-1].link and later and later[0].opener == "resumed"
+        ):
             return False
         model = next((part for part in reversed(clause.parts) if not part.phrase.is_time), clause.parts[-1])
-        if model.link == "of" or model.is_inner and not clause.parts[0].is_action:
+        if model.link == "of" or (model.is_inner and not clause.parts[0].is_action):
             fragment.parts = [replace(part, is_inner=model.is_inner) for part in fragment.parts]
         first = replace(fragment.parts[0], link=model.link, is_listed=True)
         clause.parts += [first, *fragment.parts[1:]]
@@ -335,13 +535,25 @@ def _is_apposed(phrase: Phrase, fragment: Clause, clause: Clause) -> bool:
     if phrase.is_pronoun or (phrase.is_time and not other.value):
         return False
     is_value = any(word.measure for word in other.words) and len(other.words) <= 3
-    names_it = other.is_name or (len(other.words) == 1 and not other.determiner and phrase.head.lemma in ROLES and other.head.lower not in FORMS)
+    names_it = other.is_name or (
+        len(other.words) == 1
+        and not other.determiner
+        and phrase.head.lemma in ROLES
+        and other.head.lower not in FORMS
+    )
     describes_it = phrase.is_name and (other.determiner is not None or other.owner is not None)
-    return is_value or names_it or describes_it or (fragment.mark == ":" and phrase.head.lemma in NOUNS["attributes"])
+    return (
+        is_value
+        or names_it
+        or describes_it
+        or (fragment.mark == ":" and phrase.head.lemma in NOUNS["attributes"])
+    )
 
 
 def _target_of(value: Phrase, clause: Clause) -> Phrase | None:
     """A value belongs to the attribute before it: "my best score in darts, 140"."""
     is_value = any(word.measure for word in value.words)
-    attributes = (part.phrase for part in reversed(clause.parts) if part.phrase.head.lemma in NOUNS["attributes"])
+    attributes = (
+        part.phrase for part in reversed(clause.parts) if part.phrase.head.lemma in NOUNS["attributes"]
+    )
     return next(attributes, None) if is_value else None

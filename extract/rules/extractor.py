@@ -94,10 +94,15 @@ class RuleExtractor:
             mark_moods(clauses, is_asked=passage.is_asked)
             for clause in clauses:
                 if clause.mark == "(":  # an aside speaks of the subject around it
-                    scene.cast += filter(None, (scene.refer(c.subject) for c in clauses if c.mark == ")" and c.subject))
+                    scene.cast += filter(
+                        None, (scene.refer(c.subject) for c in clauses if c.mark == ")" and c.subject)
+                    )
                 claims = claims_of(scene, clause)
                 if passage.span:
-                    claims = [replace(c, start=passage.span[0], end=passage.span[1], confidence=0.75) for c in claims]
+                    claims = [
+                        replace(c, start=passage.span[0], end=passage.span[1], confidence=0.75)
+                        for c in claims
+                    ]
                 scene.claims += [claim for claim in claims if has_substance(scene, claim)]
                 scene.mention(clause)
             if turn.message.role == "user" and not passage.span:
@@ -126,10 +131,20 @@ def _sound(claims: list[Claim], turn: Turn) -> Iterator[Claim]:
     for claim in claims:
         texts = (claim.subject, claim.predicate, claim.object, claim.value, claim.replaces)
         key = (claim.subject.lower(), claim.predicate, claim.object.lower(), claim.stance, claim.past)
-        is_granted = claim.predicate.startswith("has") and claim.stance == "assert" and not claim.changed and claim.kind == "state" and not claim.amount
+        is_granted = (
+            claim.predicate.startswith("has")
+            and claim.stance == "assert"
+            and not claim.changed
+            and claim.kind == "state"
+            and not claim.amount
+        )
         is_ended = is_granted and any(words <= set(claim.object.lower().split()) for words in ended)
         is_unfit = any(REDACTED in text or len(text) > _LONGEST_NAME for text in texts)
-        is_hearsay = turn.message.role == "assistant" and (claim.subject == USER or not (claim.measure or claim.kind == "event"))
+        is_hearsay = turn.message.role == "assistant" and (
+            claim.subject == USER or not (claim.measure or claim.kind == "event")
+        )
         if not (key in seen or is_ended or is_unfit or is_hearsay):
             seen.add(key)
-            yield replace(claim, topic=claim.topic.replace(REDACTED, ""), context=claim.context.replace(REDACTED, ""))
+            yield replace(
+                claim, topic=claim.topic.replace(REDACTED, ""), context=claim.context.replace(REDACTED, "")
+            )

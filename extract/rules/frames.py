@@ -24,7 +24,9 @@ def _index() -> dict[str, list[Frame]]:
         for predicate, frames in table.items():
             for frame in frames:
                 for words in product(*(word.split("|") for word in frame.split())):
-                    index.setdefault(" ".join(words), []).append(Frame(effect, "" if predicate == "any" else predicate))
+                    index.setdefault(" ".join(words), []).append(
+                        Frame(effect, "" if predicate == "any" else predicate)
+                    )
     return index
 
 
@@ -37,16 +39,21 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
     head, role = phrase.head, scene.role_in(phrase)
     if phrase.is_name and head.text[0].isupper() and types[:1] in (["occupation"], ["pet"], ["animal"]):
         types = []
-    if head.lemma in ("tool", "app", "software", "device", "place") and not any(word.is_name for word in phrase.words):
+    if head.lemma in ("tool", "app", "software", "device", "place") and not any(
+        word.is_name for word in phrase.words
+    ):
         types = []
-    if "occupation" in types and not ADJECTIVES["amateur"].isdisjoint(word.lower for word in phrase.words[:1]):
+    if "occupation" in types and not ADJECTIVES["amateur"].isdisjoint(
+        word.lower for word in phrase.words[:1]
+    ):
         types = []
     if head.lemma in NOUNS["graded"] and len(phrase.words) > 1:
         types.insert(0, "tool")
     extra = {
         "team": head.lemma in ("team", "squad", "department"),
         "dwelling": head.lemma == "place" and phrase.determiner is not None,
-        "worker": head.lower.endswith(("er", "or", "ist", "ian", "ant", "man")) and head.lemma not in NOUNS["visitors"],
+        "worker": head.lower.endswith(("er", "or", "ist", "ian", "ant", "man"))
+        and head.lemma not in NOUNS["visitors"],
         "family": head.lemma == "family",
         "degree": head.lower in ("phd", "degree", "masters", "mba", "course", "apprenticeship", "internship"),
         "habit": head.lemma == "habit",
@@ -56,12 +63,16 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         "person": role is not None and role.lemma in ROLES,
     }
     is_bare = phrase.determiner is None and head.tag == "NN" and not types and scene.is_lower_case
-    is_name = (phrase.is_name or (is_bare and head.lemma not in NOUNS["vague"] | NOUNS["spots"] | {"work", "school"})) and not role
+    is_name = (
+        phrase.is_name or (is_bare and head.lemma not in NOUNS["vague"] | NOUNS["spots"] | {"work", "school"})
+    ) and not role
     names = ["name", *(["employer"] if "tool" not in types else [])] if is_name else []
     return [f"<{name}>" for name in (*(name for name, holds in extra.items() if holds), *types, *names)]
 
 
-def find_frames(scene: Scene, clause: Clause, verb: str, effects: tuple[str, ...]) -> Iterator[tuple[Frame, Part]]:
+def find_frames(
+    scene: Scene, clause: Clause, verb: str, effects: tuple[str, ...]
+) -> Iterator[tuple[Frame, Part]]:
     """Each part of a clause that a frame of `verb` picks out."""
     previous = None
     for part in clause.parts:
@@ -76,7 +87,9 @@ def find_frames(scene: Scene, clause: Clause, verb: str, effects: tuple[str, ...
 
 def _keys(scene: Scene, clause: Clause, verb: str, part: Part, previous: Part | None) -> Iterator[str]:
     direct = next((p for p in clause.parts if p.phrase is clause.object), None)
-    is_after_object = direct is not None and bool(part.link) and clause.parts.index(direct) < clause.parts.index(part)
+    is_after_object = (
+        direct is not None and bool(part.link) and clause.parts.index(direct) < clause.parts.index(part)
+    )
     between = []
     if previous and previous.link and part.link and not part.is_listed:
         between += [f"{previous.link} {word}" for word in _stand_ins(scene, previous.phrase)]
@@ -99,10 +112,16 @@ def _keys(scene: Scene, clause: Clause, verb: str, part: Part, previous: Part | 
 
 def _is_about_an_earlier_part(clause: Clause, verb: str, part: Part) -> bool:
     """In "interested in museums in Rome" and "working on my serve in tennis", the last is not the verb's."""
-    earlier = [p.link for p in clause.parts[: clause.parts.index(part)] if p.link and not p.phrase.is_time and not p.phrase.value]
+    earlier = [
+        p.link
+        for p in clause.parts[: clause.parts.index(part)]
+        if p.link and not p.phrase.is_time and not p.phrase.value
+    ]
     if part.is_listed or not part.link:
         return False
-    return ((verb == "be" or (verb, part.link) == ("go", "by")) and bool(earlier)) or (verb == "work" and "on" in earlier and not part.phrase.is_name)
+    return ((verb == "be" or (verb, part.link) == ("go", "by")) and bool(earlier)) or (
+        verb == "work" and "on" in earlier and not part.phrase.is_name
+    )
 
 
 def _stand_ins(scene: Scene, phrase: Phrase) -> list[str]:

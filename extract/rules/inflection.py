@@ -67,10 +67,22 @@ def as_verb(word: str) -> tuple[str, str] | None:
     """The base and tag of a word read as a verb, if English has such a verb."""
     if word in FORMS:
         return FORMS[word]
-    for ending, tag in (("ies", "VBZ"), ("ied", "VBD"), ("ing", "VBG"), ("ed", "VBD"), ("es", "VBZ"), ("s", "VBZ"), ("", "VBP")):
+    for ending, tag in (
+        ("ies", "VBZ"),
+        ("ied", "VBD"),
+        ("ing", "VBG"),
+        ("ed", "VBD"),
+        ("es", "VBZ"),
+        ("s", "VBZ"),
+        ("", "VBP"),
+    ):
         stem = word.removesuffix(ending)
         if word.endswith(ending):
-            bases = [stem + "y"] if ending.startswith("ie") else [stem + "e", stem, stem[:-1] * (stem[-1:] == stem[-2:-1])]
+            bases = (
+                [stem + "y"]
+                if ending.startswith("ie")
+                else [stem + "e", stem, stem[:-1] * (stem[-1:] == stem[-2:-1])]
+            )
             for base in bases if ending not in ("", "s") else [stem]:
                 known = english_words("verb")
                 if base in known or (base.startswith(("re", "un")) and base[2:].lstrip("-") in known):

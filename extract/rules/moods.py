@@ -33,13 +33,28 @@ def _supposes(clause: Clause, previous: Clause | None) -> bool:
 
 
 def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
-    is_asking = clause.opener in _QUESTION_WORDS and previous is None and clause.opener != "when" and not clause.antecedent
+    is_asking = (
+        clause.opener in _QUESTION_WORDS
+        and previous is None
+        and clause.opener != "when"
+        and not clause.antecedent
+    )
     if is_asking or is_inverted(clause):
         return "question"
-    is_hoped = previous is not None and clause.opener == "and" and previous.verb is None and not MOOD["doubting"].isdisjoint(previous.adverbs)
+    is_hoped = (
+        previous is not None
+        and clause.opener == "and"
+        and previous.verb is None
+        and not MOOD["doubting"].isdisjoint(previous.adverbs)
+    )
     if is_hoped or clause.modal in MOOD["unreal_modals"] or not MOOD["doubting"].isdisjoint(clause.adverbs):
         return "unreal"
-    if previous and previous.mood == "command" and not (clause.mark or clause.opener not in ("", "that")) and previous.words[-1].lower in ("saying", "claiming", "pretending", "stating"):
+    if (
+        previous
+        and previous.mood == "command"
+        and not (clause.mark or clause.opener not in ("", "that"))
+        and previous.words[-1].lower in ("saying", "claiming", "pretending", "stating")
+    ):
         return "unreal"
     if clause.governor:
         return "statement" if _passes_on(clause.governor) else "unreal"
@@ -47,17 +62,33 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
         return _relative_mood(clause, previous)
     if clause.opener in MOOD["factive_openers"]:
         return "statement"
-    is_placing = clause.opener == "where" and clause.lemma in ("live", "work") and not clause.modal and previous is not None and any(p.is_name for p in previous.phrases())
-    if clause.opener in MOOD["unreal_openers"] or (clause.opener in ("when", "where", "after", "while") and _is_timeless(clause) and not is_placing):
+    is_placing = (
+        clause.opener == "where"
+        and clause.lemma in ("live", "work")
+        and not clause.modal
+        and previous is not None
+        and any(p.is_name for p in previous.phrases())
+    )
+    if clause.opener in MOOD["unreal_openers"] or (
+        clause.opener in ("when", "where", "after", "while") and _is_timeless(clause) and not is_placing
+    ):
         return "unreal"
     if previous and clause.opener == "and" and previous.mood != "statement":
-        shares_subject = clause.subject is previous.subject and not (clause.mark and clause.is_done and previous.mood == "command")
-        if shares_subject or (not clause.mark and (previous.governor or previous.opener in ("if", "whether"))):
+        shares_subject = clause.subject is previous.subject and not (
+            clause.mark and clause.is_done and previous.mood == "command"
+        )
+        if shares_subject or (
+            not clause.mark and (previous.governor or previous.opener in ("if", "whether"))
+        ):
             return previous.mood
     if _is_command(clause):
         return "command"
     is_about_speaker = clause.subject is not None and clause.subject.first.lower in ("i", "we", "my", "our")
-    has_tag = clause.verb is not None and any(word.tag == "," for word in clause.words) and (clause.is_done or clause.subject is not None)  # moved to Leeds, any tips?
+    has_tag = (
+        clause.verb is not None
+        and any(word.tag == "," for word in clause.words)
+        and (clause.is_done or clause.subject is not None)
+    )  # moved to Leeds, any tips?
     return "question" if is_asked and not (has_tag or (is_about_speaker and clause.verb)) else "statement"
 
 
@@ -69,9 +100,14 @@ def is_inverted(clause: Clause) -> bool:
     if len(words) < 2 or not (words[0].is_finite or words[0].tag == "VB") or clause.subject:
         return clause.opener in ("what", "how") and bool(clause.mark)
     is_auxiliary = words[0].tag == "MD" or words[0].lemma in ("be", "do", "have")
-    asks = words[0].lower in ("is", "are", "does", "did", "has") or words[0].tag == "MD" and not words[1].is_verb
+    asks = words[0].lower in ("is", "are", "does", "did", "has") or (
+        words[0].tag == "MD" and not words[1].is_verb
+    )
     is_subject = not clause.mark or words[1].lower in ("that", "this", "my", "our", "the", "there", "these")
-    return is_auxiliary and (words[1].tag == "PRP" or (asks and clause.opener not in ("resumed", "and", "but", "who", "which", "that") and is_subject))
+    return is_auxiliary and (
+        words[1].tag == "PRP"
+        or (asks and clause.opener not in ("resumed", "and", "but", "who", "which", "that") and is_subject)
+    )
 
 
 def _passes_on(governor: Clause) -> bool:
@@ -79,24 +115,52 @@ def _passes_on(governor: Clause) -> bool:
     subject = governor.subject
     is_speaker = subject is None or subject.head.lower in ("i", "we")
     if governor.lemma == "be" and governor.mood == "statement":  # I'm glad that…, the thing is…
-        return not governor.is_negated and not any(w.lower in ("worried", "afraid", "scared", "possible", "like") for w in governor.words)
+        return not governor.is_negated and not any(
+            w.lower in ("worried", "afraid", "scared", "possible", "like") for w in governor.words
+        )
     if governor.mood == "command":
-        return governor.lemma in ("remember", "note", "know", "forget", "keep", "add", "mention", "put", "include", "state")
-    if governor.mood != "statement" or (governor.is_negated and governor.lemma not in ("believe", "realize", "realise", "mention")):
+        return governor.lemma in (
+            "remember",
+            "note",
+            "know",
+            "forget",
+            "keep",
+            "add",
+            "mention",
+            "put",
+            "include",
+            "state",
+        )
+    if governor.mood != "statement" or (
+        governor.is_negated and governor.lemma not in ("believe", "realize", "realise", "mention")
+    ):
         return False
     if governor.lemma in MOOD["believing"]:
-        return governor.is_negated or (is_speaker and governor.tense == "present" and not governor.is_progressive)
+        return governor.is_negated or (
+            is_speaker and governor.tense == "present" and not governor.is_progressive
+        )
     return governor.lemma in MOOD["reporting"]
 
 
 def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
-    """"A job that pays well" may not exist, but "my aunt, who lives in Cork" does."""
+    """ "A job that pays well" may not exist, but "my aunt, who lives in Cork" does."""
     assert clause.antecedent is not None
     if previous and previous.verb is None and previous.opener in _QUESTION_WORDS:
         return "unreal"  # how many hours I worked
-    if previous and clause.opener == "that" and any(p.phrase is clause.antecedent and p.link in ("in", "at", "near") and p.phrase.is_name for p in previous.parts[1:]):
+    if (
+        previous
+        and clause.opener == "that"
+        and any(
+            p.phrase is clause.antecedent and p.link in ("in", "at", "near") and p.phrase.is_name
+            for p in previous.parts[1:]
+        )
+    ):
         return "unreal"  # in "cafes in Rome that open late", it is not Rome that does
-    is_known = clause.antecedent.is_name or clause.antecedent.head.is_name or clause.antecedent.article in ("my", "our", "the")
+    is_known = (
+        clause.antecedent.is_name
+        or clause.antecedent.head.is_name
+        or clause.antecedent.article in ("my", "our", "the")
+    )
     is_real = previous is not None and previous.mood == "statement" and previous.aim in ("", "start", "stop")
     if clause.subject is clause.antecedent:
         return "statement" if is_known or (is_real and previous and previous.lemma == "have") else "unreal"
@@ -111,8 +175,28 @@ def _is_command(clause: Clause) -> bool:
     first = next((word for word in clause.words if word.is_verb), None)
     if first is None or clause.verb is None or clause.subject is not None or first.tag not in ("VB", "VBP"):
         return False
-    is_softened = not clause.adverbs.isdisjoint(("please", "always", "never", "just")) and first.lemma not in ("love", "hate")
-    is_habit = not clause.adverbs.isdisjoint(("still", "really", "currently", "usually", "mostly", "anymore", "any more"))
+    is_softened = not clause.adverbs.isdisjoint(
+        ("please", "always", "never", "just")
+    ) and first.lemma not in ("love", "hate")
+    is_habit = not clause.adverbs.isdisjoint(
+        ("still", "really", "currently", "usually", "mostly", "anymore", "any more")
+    )
     is_for_me = clause.object is not None and clause.object.head.lower in ("me", "us")
-    has_plain_verb = clause.lemma in MOOD["statement_openers"] and not (clause.opener or is_for_me) or first.lower in ("quit", "hit") or (first.lower in ("cut", "shut") and bool(clause.particles)) or clause.lemma in ("like", "eat") and clause.is_negated or first.lower == "have" and (clause.is_perfect or clause.object is not None and clause.object.article != "the" and clause.object.head.lower not in ("look", "day", "it"))
-    return is_softened and first.lower not in ("quit", "hit") or not (is_habit or has_plain_verb)
+    has_plain_verb = (
+        (clause.lemma in MOOD["statement_openers"] and not (clause.opener or is_for_me))
+        or first.lower in ("quit", "hit")
+        or (first.lower in ("cut", "shut") and bool(clause.particles))
+        or (clause.lemma in ("like", "eat") and clause.is_negated)
+        or (
+            first.lower == "have"
+            and (
+                clause.is_perfect
+                or (
+                    clause.object is not None
+                    and clause.object.article != "the"
+                    and clause.object.head.lower not in ("look", "day", "it")
+                )
+            )
+        )
+    )
+    return (is_softened and first.lower not in ("quit", "hit")) or not (is_habit or has_plain_verb)

@@ -1,23 +1,20 @@
 """What a phrase takes for granted: "my sister Maya" says who Maya is, even inside a question."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from ...kg.model import Claim
 from ...kg.ontology import snake_case
 from . import timing
+from .biography import home, local, workplace
 from .lexicon import NOUNS, PEOPLE
-from .phrases import Phrase, every_phrase, read_run
+from .phrases import Phrase, every_phrase
 from .predication import Clause
 from .scene import Referent, Scene
 from .wording import without
-from .words import Word
 
 _BELONGINGS = frozenset(["pet", "vehicle", "instrument", "camera", "console", "smartwatch"])
 _GETTING = frozenset(["have", "adopt", "get", "rescue", "own", "keep", "buy", "welcome", "hire"])
-_WORKPLACES = frozenset(["employer", "company", "firm", "job", "workplace"])
 
 
 def taken_for_granted(scene: Scene, clause: Clause) -> Iterator[Claim]:
@@ -25,7 +22,15 @@ def taken_for_granted(scene: Scene, clause: Clause) -> Iterator[Claim]:
         for phrase in every_phrase(outer):
             is_current = NOUNS["not_current"].isdisjoint(word.lower for word in phrase.words[:-1])
             if is_current and not clause.says("bygone") and clause.aim != "used":
-                for construction in (_named_role, _described_name, _nickname, _belonging, _workplace, _home, _local):
+                for construction in (
+                    _named_role,
+                    _described_name,
+                    _nickname,
+                    _belonging,
+                    workplace,
+                    home,
+                    local,
+                ):
                     yield from construction(scene, clause, phrase)
 
 
@@ -33,18 +38,40 @@ def role_predicate(scene: Scene, role: Referent) -> str:
     return snake_case(f"has {scene.vocabulary.synonym(role.role)}")
 
 
-def has_role(scene: Scene, clause: Clause, owner: Referent, role: Referent, name: str, **fields: object) -> Claim:
+def has_role(
+    scene: Scene, clause: Clause, owner: Referent, role: Referent, name: str, **fields: object
+) -> Claim:
     predicate = role_predicate(scene, role)
-    kind = role.role if role.kind == "pet" else "company" if role.role in ("client", "supplier", "vendor") else "person"
-    if role.role not in PEOPLE["female"] | PEOPLE["male"] and role.kind != "pet" and role.role not in ("friend", "colleague", "client", "customer", "student"):
+    kind = (
+        role.role
+        if role.kind == "pet"
+        else "company"
+        if role.role in ("client", "supplier", "vendor")
+        else "person"
+    )
+    if (
+        role.role not in PEOPLE["female"] | PEOPLE["male"]
+        and role.kind != "pet"
+        and role.role not in ("friend", "colleague", "client", "customer", "student")
+    ):
         fields |= {"measure": "choice", "topic": _kind_of(clause, role)}  # "my new doctor" replaces the last
-        fields.setdefault("changed", any(word.lower == "new" and role.role.split("_")[-1] in (w.lemma for w in clause.words[i : i + 3]) for i, word in enumerate(clause.words)))
+        fields.setdefault(
+            "changed",
+            any(
+                word.lower == "new" and role.role.split("_")[-1] in (w.lemma for w in clause.words[i : i + 3])
+                for i, word in enumerate(clause.words)
+            ),
+        )
     return scene.claim(clause, owner, predicate, name, object_type=kind, **fields)
 
 
 def _kind_of(clause: Clause, role: Referent) -> str:
-    """"Energy supplier", where the role is "supplier"."""
-    kinds = (before.lemma for before, word in pairwise(clause.words) if word.lemma == role.role and before.tag == "NN")
+    """ "Energy supplier", where the role is "supplier"."""
+    kinds = (
+        before.lemma
+        for before, word in pairwise(clause.words)
+        if word.lemma == role.role and before.tag == "NN"
+    )
     return " ".join([*kinds, role.role.replace("_", " ")])
 
 
@@ -52,45 +79,17 @@ def _span(phrase: Phrase) -> dict[str, int]:
     return {"start": phrase.first.start, "end": (phrase.apposed or [phrase])[-1].words[-1].end}
 
 
-def self_described(scene: Scene, clause: Clause) -> Clause | None:
-    """"As a nurse, how do I…" holds the clause "I am a nurse"."""
-    is_opening = clause.verb is None or (clause.subject is None and clause.words[0].lower in ("being", "speaking"))
-    lead = clause.fronted or (clause.parts if is_opening else [])
-    lead = lead[1:] if len(lead) > 1 and lead[0].phrase.is_mine and lead[0].phrase.head.lemma in NOUNS["jobs"] | {"work"} else lead
-    part = next(iter(lead), None)
-    is_own = clause.subject is None or clause.subject.head.lower == "i" or clause.subject.is_mine
-    if part is None or (part.link != "as" and clause.words[0].lower != "being") or part.phrase.article not in ("a", "an") or not is_own or part.start not in clause.words[:4]:
-        return None
-    if not {"occupation", "diet"} & set(scene.types(part.phrase)) and part.phrase.head.lemma not in PEOPLE["identities"] or clause.tense == "past":
-        return None
-    parts = [replace(part, link=""), *lead[1:]]
-    words = [word for word in clause.words if word.end <= parts[-1].phrase.words[-1].end]
-    return Clause(words, verb=Word("am", part.start.start, part.start.end, "VBP", "be"), parts=parts)
-
-
-def self_placed(scene: Scene, clause: Clause) -> Iterator[Clause]:
-    """"The joys of living in Oslo" and "I love working at Acme" hold "I live in Oslo" and "I work at Acme"."""
-    if (clause.mood != "statement" and clause.words[0].lower != "as") or clause.aim or clause.is_negated or clause.tense != "present" or scene.subject(clause) != scene.speaker:
-        return
-    is_described = (clause.lemma == "be" and clause.subject is not None) or [w.lower for w in clause.words[:2]] == ["as", "someone"]
-    for index, word in enumerate(clause.words[2:], 2) if is_described else ():
-        if word.lower in ("living", "working") and word is not clause.verb and (clause.words[index - 1].is_noun or clause.words[index - 1].tag in ("CD", "PRP")):
-            verb = Word(word.text, word.start, word.end, "VBG", "live" if word.lower == "living" else "work")
-            yield Clause(clause.words, verb=verb, parts=read_run(clause.words[index + 1 :]).parts[:1])
-    for index, part in enumerate(clause.parts):
-        verb, before = part.phrase.head, clause.parts[index - 1].phrase if index else None
-        is_felt = clause.lemma in ("love", "hate", "enjoy") if before is None else part.link == "of" and before.head.lemma in NOUNS["upshots"] | {"tired", "sick"}
-        if part.is_action and verb.lower in ("living", "working") and is_felt:
-            yield Clause(clause.words, verb=verb, parts=[replace(p, is_inner=False) for p in clause.parts[index + 1 : index + 2] if not p.phrase.determiner])
-
-
 def _named_role(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     """My sister Maya. We adopted a beagle called Otto."""
     who, word = scene.refer(phrase), scene.role_in(phrase)
     if who is None or word is None or not who.is_named or not scene.name_in(phrase):
         return
-    is_got = clause.lemma in _GETTING and clause.mood == "statement" and not clause.aim and not clause.is_negated
-    owner = scene.owner(phrase) or (scene.subject(clause) if is_got and phrase is not clause.subject else None)
+    is_got = (
+        clause.lemma in _GETTING and clause.mood == "statement" and not clause.aim and not clause.is_negated
+    )
+    owner = scene.owner(phrase) or (
+        scene.subject(clause) if is_got and phrase is not clause.subject else None
+    )
     if owner is None and phrase.words[0].lower == "new" and clause.subject in (None, phrase):
         owner = scene.speaker
     if owner is None or (is_got and clause.lemma == "have" and clause.tense == "past" and who.kind == "pet"):
@@ -119,11 +118,26 @@ def _nickname(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     who = scene.refer(phrase)
     if clause.lemma == "be" and phrase is clause.object and clause.subject:
         who = scene.refer(clause.subject)
-    elif clause.lemma == "call" and phrase is clause.object and len(clause.parts) > 1 and clause.tense == "present":
+    elif (
+        clause.lemma == "call"
+        and phrase is clause.object
+        and len(clause.parts) > 1
+        and clause.tense == "present"
+    ):
         name = clause.parts[1]
-        if who and who.kind != "speaker" and not name.link and not name.phrase.determiner and name.phrase.head.is_noun:
+        if (
+            who
+            and who.kind != "speaker"
+            and not name.link
+            and not name.phrase.determiner
+            and name.phrase.head.is_noun
+        ):
             yield scene.claim(clause, who, "also_called", name.phrase.text)
-    if who is None or who.kind == "speaker" or not (who.is_named or phrase.apposed and phrase.apposed[0].text.isupper()):
+    if (
+        who is None
+        or who.kind == "speaker"
+        or not (who.is_named or (phrase.apposed and phrase.apposed[0].text.isupper()))
+    ):
         return
     for other in phrase.apposed:
         is_in_brackets = scene.message.text[other.first.start - 1 : other.first.start] == "("
@@ -139,96 +153,11 @@ def _belonging(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
     types = scene.types(phrase) if phrase.is_mine else ()
     is_model = "device" in types and any(word.is_name for word in phrase.words)
     is_recalled = clause.tense == "past" or clause.mood == "unreal" or clause.is_negated
-    if (is_model or not _BELONGINGS.isdisjoint(types)) and not scene.name_in(phrase) and not is_recalled:
-        if not any(word.measure and word.tag == "CD" and word is phrase.words[0] for word in phrase.words):
-            text = without(phrase, ("new", "own", "current", "trusty", "beloved"))
-            yield scene.claim(clause, scene.speaker, "has", text, object_type=types[0], confidence=0.7, **_span(phrase))
-
-
-def _workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
-    """My employer, Acme. My new job at Acme. First day at Acme!"""
-    parts = [*clause.fronted, *clause.qualifiers, *clause.parts]
-    index = next((i for i, part in enumerate(parts) if part.phrase is phrase), None)
-    after = parts[index + 1 : index + 3] if index is not None else clause.qualifiers if phrase is clause.subject else []
-    place = next((p.phrase for p in after[:1] if p.link in ("at", "with") and p.phrase.is_name), None)
-    words = {word.lower for word in phrase.words}
-    is_own = phrase.is_mine or (phrase.determiner is None and phrase.owner is None and clause.subject is None)
-    is_here = [word.lower for word in clause.words[:2]] == ["here", "at"] and phrase.first is clause.words[2] and phrase.is_name
-    if is_here and scene.is_brief and set(scene.types(phrase)) <= {"company"}:
-        yield scene.claim(clause, scene.speaker, "works_at", phrase.text, object_type="company", confidence=0.7)
-    if not is_own or clause.mood == "unreal":
-        return
-    if phrase.head.lemma in _WORKPLACES and phrase.is_mine and phrase.apposed and phrase.apposed[0].is_name:
-        place = phrase.apposed[0]
-    elif clause.aim in ("plan", "consider", "want") or timing.coming(clause, scene.message.at):
-        return
-    elif phrase.head.lemma not in NOUNS["jobs"] | {"boss", "manager", "colleague", "coworker", "team"} or clause.tense == "past" and "new" not in words:
-        return
-    if place and not {"tool", "place", "venue"} & set(scene.types(place)):
-        yield scene.claim(clause, scene.speaker, "works_at", place.text, object_type="company", changed="new" in words, confidence=0.7)
-
-
-def _home(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
-    """My new flat in Ghent."""
-    town = " ".join(word.text for word in phrase.words[:-1] if word.is_name)
-    is_moved_into = clause.lemma == "move" and clause.is_done and not clause.is_negated and scene.subject(clause) == scene.speaker and any(p.link in ("into", "to") and p.phrase is phrase for p in clause.parts)
-    if town and is_moved_into and clause.mood == "statement" and "dwelling" in scene.types(phrase):  # moved into a Leeds flat
-        yield scene.claim(clause, scene.speaker, "lives_in", town, object_type="place", changed=True, **timing.when_it_happened(clause, scene.message.at))
-    if phrase.is_mine and phrase.head.lemma in ("town", "city", "village") and len(phrase.words) == 1 and phrase.apposed and phrase.apposed[0].is_name:
-        yield scene.claim(clause, scene.speaker, "lives_in", phrase.apposed[0].text, object_type="place", confidence=0.7, **_span(phrase))
-    if not (phrase.is_mine and ("dwelling" in scene.types(phrase) or phrase.head.lemma in ("place", "neighborhood", "neighbourhood"))):
-        return
-    parts = [*clause.fronted, *clause.qualifiers, *clause.parts]
-    index = next((i + 1 for i, part in enumerate(parts) if part.phrase is phrase), len(clause.fronted))
-    is_new = any(word.lower == "new" for word in phrase.words)
-    is_second = any(word.lower in NOUNS["second_homes"] for word in phrase.words)
-    is_doubtful = clause.mood == "unreal" or clause.aim in ("plan", "consider", "want") or (clause.tense == "past" and not is_new)
-    for part in parts[index : index + 1] if not (is_second or is_doubtful) else ():
-        types = scene.types(part.phrase)
-        if part.link == "in" and (part.phrase.is_name or "city" in types) and not {"country", "region"} & set(types):
-            kind = next(iter(types), "place")
-            yield scene.claim(clause, scene.speaker, "lives_in", part.phrase.text, object_type=kind, changed=is_new, confidence=0.7)
-
-
-def _local(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
-    """Leeds resident here. As a Leeds local. I'm a Leeds-based vet."""
-    is_self = clause.lemma == "be" and phrase is clause.object and scene.subject(clause) == scene.speaker
-    is_self = is_self or (clause.verb is None and "here" in clause.adverbs) or any(p.link == "as" and p.phrase is phrase and p.start is clause.words[0] for p in (*clause.fronted, *clause.parts))
-    if not is_self or clause.is_negated or clause.tense != "present" or clause.mood == "unreal":
-        return
-    place = next((word.text[:-6] for word in phrase.words if word.lower.endswith("-based")), "")
-    if phrase.words[-1].lemma in NOUNS["locals"]:
-        place = " ".join(word.text for word in phrase.words[:-1] if word.is_name or "place" in scene.vocabulary.types_of(word.lower))
-    town = re.sub(r"(?:er|ite|ian|an)$", "", phrase.text)
-    if town != phrase.text and clause.says("change") and "city" in scene.vocabulary.types_of(town):
-        place = town  # I'm a Londoner now
-    if place and (place[0].isupper() or "place" in scene.vocabulary.types_of(place)):
-        yield scene.claim(clause, scene.speaker, "lives_in", place, object_type="place", changed=clause.says("change"), confidence=0.7)
-
-
-def birth(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
-    """I was born in 1990. She was born on 4 May."""
-    if clause.verb and clause.verb.lower == "born" and not clause.is_negated:
-        for part in clause.parts:
-            if part.phrase.is_time or part.phrase.value:
-                is_year = part.phrase.text.isdigit()
-                yield scene.claim(clause, who, "birth_year" if is_year else "birthday", part.phrase.text, exclusive=True)
-
-
-def first_or_last_day(scene: Scene, clause: Clause) -> Iterator[Claim]:
-    """First day at Acme! Today was my last day at Acme."""
-    parts = [*clause.qualifiers, *clause.parts]
-    phrases = [p for p in clause.phrases() if p.article in ("", "my") and p.owner is None]
-    words = [word.lower for phrase in phrases for word in phrase.words]
-    text = f" {' '.join(words)} "
-    place = next((part.phrase for part in parts if part.link in ("at", "with") and not part.phrase.is_time and part.phrase.article in ("", "the")), None)
-    if place is None or timing.coming(clause, scene.message.at) or clause.tense == "future" or place.head.lower in ("work", "school", "home"):
-        return
-    if clause.lemma not in ("", "be", "have", "finish", "survive", "start") or scene.subject(clause) not in (None, scene.speaker) and clause.lemma != "be":
-        return
-    is_early = re.match(r" (?:day|week) (?:\d|one|two|three|four|five) ", text) and clause.verb is None and place.is_name
-    if (is_early or any(f" first {unit} " in text for unit in ("day", "week", "shift", "month"))) and not place.determiner and not {"venue", "event"} & set(scene.types(place)):
-        fields = timing.when_it_happened(clause, scene.message.at)
-        yield scene.claim(clause, scene.speaker, "works_at", place.text, object_type="company", changed=True, **fields)
-    elif any(f" {word} {unit} " in text for word in ("last", "final") for unit in ("day", "shift")):
-        yield scene.claim(clause, scene.speaker, "", place.text, **timing.when_it_ended(clause, scene.message.at))
+    is_counted = phrase.words[0].tag == "CD"
+    if (is_model or not _BELONGINGS.isdisjoint(types)) and not (
+        scene.name_in(phrase) or is_recalled or is_counted
+    ):
+        text = without(phrase, ("new", "own", "current", "trusty", "beloved"))
+        yield scene.claim(
+            clause, scene.speaker, "has", text, object_type=types[0], confidence=0.7, **_span(phrase)
+        )

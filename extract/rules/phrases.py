@@ -29,7 +29,11 @@ class Phrase:
 
     @property
     def text(self) -> str:
-        return render(self.words) if self.owner is None else f"{possessive(self.owner.text)} {render(self.words)}"
+        return (
+            render(self.words)
+            if self.owner is None
+            else f"{possessive(self.owner.text)} {render(self.words)}"
+        )
 
     @property
     def first(self) -> Word:
@@ -96,7 +100,7 @@ def read_run(words: Sequence[Word]) -> Run:
     while index < len(words):
         word, after = words[index], words[index + 1] if index + 1 < len(words) else None
         phrase, end = _noun_phrase(words, index, follows_link=link is not None)
-        is_action = _is_action(word, link) and (phrase is None or word.tag != "VBG" and not word.is_name)
+        is_action = _is_action(word, link) and (phrase is None or (word.tag != "VBG" and not word.is_name))
         if is_action:
             word.lemma = FORMS[word.lower][0] if word.lower in FORMS else word.lemma
             phrase, end = Phrase([word]), index + 1
@@ -106,13 +110,23 @@ def read_run(words: Sequence[Word]) -> Run:
                 for part in name.words:
                     part.tag = "NNP"
                 run.parts[-1].phrase.apposed.append(name)
-        elif link and link.lower == "of" and word.lower in ("mine", "ours") and run.parts and run.parts[-1].phrase.head.lemma in ROLES:
-            run.parts[-1].phrase.determiner = replace(run.parts[-1].phrase.first, text="my", lower="my", tag="PRP$")  # a friend of mine
+        elif (
+            link
+            and link.lower == "of"
+            and word.lower in ("mine", "ours")
+            and run.parts
+            and run.parts[-1].phrase.head.lemma in ROLES
+        ):
+            run.parts[-1].phrase.determiner = replace(
+                run.parts[-1].phrase.first, text="my", lower="my", tag="PRP$"
+            )  # a friend of mine
             link, end = None, index + 1
         elif phrase:
             start = link or phrase.first
             is_denied = words.index(start) > 0 and words[words.index(start) - 1].lower == "not"
-            run.parts.append(Part(link.lower if link else "", phrase, start, is_action, is_inner, False, is_denied))
+            run.parts.append(
+                Part(link.lower if link else "", phrase, start, is_action, is_inner, False, is_denied)
+            )
             link, is_inner = None, is_inner or is_action
         elif word.tag in ("IN", "TO"):
             if link and not is_inner and not any(part.link for part in run.parts):
@@ -121,7 +135,12 @@ def read_run(words: Sequence[Word]) -> Run:
         elif word.tag == "RP" and link is not None and link.tag == "TO":
             run.parts.append(Part("to", Phrase([word]), link, is_action=True))  # to back up my photos
             link, is_inner = None, True
-        elif word.lower in ("over", "around") and run.parts and after is not None and (after.tag in ("DT", "PRP$") or after.is_noun):
+        elif (
+            word.lower in ("over", "around")
+            and run.parts
+            and after is not None
+            and (after.tag in ("DT", "PRP$") or after.is_noun)
+        ):
             link = word
         elif word.tag == "RP" and not is_inner and not any(part.link for part in run.parts):
             run.particles.append(word.lower)
@@ -179,14 +198,20 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
     if last and last.tag == "TIME" and not has_determiner:
         return False
     if word.is_noun or word.tag == "&":
-        return not (last and last.tag == "NNS" and word.tag == "NN" and after is None and word.lower == "home")
+        return not (
+            last and last.tag == "NNS" and word.tag == "NN" and after is None and word.lower == "home"
+        )
     if word.tag == "JJ":
-        return not has_noun or (is_modifier and after is not None and after.is_noun and word.lower != "due") or (
-            last is not None and len(last.text) <= 2 and last.is_name  # O negative
+        return (
+            not has_noun
+            or (is_modifier and after is not None and after.is_noun and word.lower != "due")
+            or (
+                last is not None and len(last.text) <= 2 and last.is_name  # O negative
+            )
         )
     if word.tag in ("CD", "VALUE"):
         is_label = word.measure in _LABELS and not (word.tag == "CD" and after and after.tag == "NNS")
-        is_first = last is None or last.tag not in ("VALUE", "CD") and (has_determiner or last.tag != "JJ")
+        is_first = last is None or (last.tag not in ("VALUE", "CD") and (has_determiner or last.tag != "JJ"))
         return is_label or (has_determiner and is_modifier) if has_noun else is_first or word.tag == "CD"
     if word.tag == "TIME":
         return not taken and (not has_determiner or is_modifier)
@@ -195,17 +220,33 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
     if word.lower == "only" and has_determiner and not taken:
         return True
     if word.lower in NOUNS["intensifiers"] or word.lower in ("most", "more", "full-time", "part-time"):
-        return not has_noun and after is not None and (after.tag == "JJ" or word.lower.endswith("time") and is_modifier)
+        return (
+            not has_noun
+            and after is not None
+            and (after.tag == "JJ" or (word.lower.endswith("time") and is_modifier))
+        )
     if word.tag in ("VBN", "VBG", "VBD") and after and word.lower not in _NAMING:
         is_inside = has_determiner or (last is not None and last.tag in ("JJ", "CD"))
-        return after.is_noun and (is_inside and not has_noun or word.tag == "VBG" and has_noun and after.tag != "NNP") or (
-            word.tag == "VBG" and is_inside and not has_noun
-        ) or (word.tag == "VBG" and last is not None and last.tag == "NN" and not has_determiner)
-    if word.tag == "VBG" and (after is None or after.tag in ("IN", ",")) and last is not None and last.tag == "NN" and word.lower in ("watching", "climbing", "riding", "dancing", "racing", "making", "training", "skating"):
+        return (
+            (
+                after.is_noun
+                and ((is_inside and not has_noun) or (word.tag == "VBG" and has_noun and after.tag != "NNP"))
+            )
+            or (word.tag == "VBG" and is_inside and not has_noun)
+            or (word.tag == "VBG" and last is not None and last.tag == "NN" and not has_determiner)
+        )
+    if (
+        word.tag == "VBG"
+        and (after is None or after.tag in ("IN", ","))
+        and last is not None
+        and last.tag == "NN"
+        and word.lower
+        in ("watching", "climbing", "riding", "dancing", "racing", "making", "training", "skating")
+    ):
         return True  # bird watching
     if word.tag == "VBG" and after is None:
         return last is not None and last.tag in ("NN", "JJ") and not has_determiner  # rock climbing
-    if word.lower == "to" and after is not None and after.lower in FORMS:  # Ticket to Ride
+    if word.lower == "to" and after is not None and after.lower in FORMS:  # Born to Run
         return _joins_a_name(words, index, last)
     return word.lower in _IN_A_NAME and _joins_a_name(words, index, last)
 
@@ -213,7 +254,7 @@ def _continues(words: Sequence[Word], index: int, taken: list[Word], *, has_dete
 def _joins_a_name(words: Sequence[Word], index: int, last: Word | None) -> bool:
     """Bank of America. Lord of the Rings."""
     following = [word for word in words[index + 1 : index + 3] if word.lower != "the"]
-    is_inside = last is not None and (last.text[0].isupper() and last.is_name or last.lower == "of")
+    is_inside = last is not None and ((last.text[0].isupper() and last.is_name) or last.lower == "of")
     return is_inside and bool(following) and following[0].is_name and following[0].text[0].isupper()
 
 
@@ -226,4 +267,6 @@ def every_phrase(phrase: Phrase) -> Iterator[Phrase]:
 
 
 def possessive(owner: str) -> str:
-    return owner + ("'" if owner.endswith("s") and owner[-2:-1].islower() and owner.split()[-1].islower() else "'s")
+    return owner + (
+        "'" if owner.endswith("s") and owner[-2:-1].islower() and owner.split()[-1].islower() else "'s"
+    )

@@ -87,7 +87,16 @@ def read_clause(words: list[Word], opener: str = "", mark: str = "") -> Clause:
         clause.parts, clause.particles = before.parts, before.particles
         clause.is_negated = not before.adverbs.isdisjoint(("not", "never", "no longer"))
         return clause
-    subjects = [p for p in before.parts if not (p.link or p.phrase.head.lower in ("all", "both") and len(before.parts) > 1 or p.phrase.is_time or _is_adverbial(p.phrase))]
+    subjects = [
+        p
+        for p in before.parts
+        if not (
+            p.link
+            or (p.phrase.head.lower in ("all", "both") and len(before.parts) > 1)
+            or p.phrase.is_time
+            or _is_adverbial(p.phrase)
+        )
+    ]
     if not subjects and before.parts and before.parts[-1].link in ("since", "after", "as", "before", "until"):
         subjects, clause.opener = before.parts[-1:], before.parts[-1].link
     elif not subjects and len(before.parts) == 1 and not before.parts[0].link and words[start].lemma == "be":
@@ -102,7 +111,7 @@ def read_clause(words: list[Word], opener: str = "", mark: str = "") -> Clause:
     clause.parts, clause.particles = after.parts, after.particles
     clause.is_negated = not clause.adverbs.isdisjoint(("not", "never", "no longer"))
     clause.adverbs |= after.adverbs
-    if clause.object and clause.object.article == "no" or "no longer" in clause.adverbs:
+    if (clause.object and clause.object.article == "no") or "no longer" in clause.adverbs:
         clause.is_negated = True
     return clause
 
@@ -123,14 +132,25 @@ def _first_verb(words: Sequence[Word]) -> int:
 def _read_verbs(clause: Clause, index: int) -> int:
     """Read "have not been planning to move", and return where it ends."""
     words, first = clause.words, clause.words[index]
-    clause.tense = "past" if first.tag == "VBD" or (first.tag == "VBN" and first.lower != "been") else "present"
+    clause.tense = (
+        "past" if first.tag == "VBD" or (first.tag == "VBN" and first.lower != "been") else "present"
+    )
     if first.lower in ("quit", "cut", "hit", "shut") and clause.subject is None:
         clause.tense = "past"
     clause.is_perfect, clause.is_progressive = first.lower == "been", first.tag == "VBG"
-    if first.lower == "had" and clause.subject is None and any(word.lower == "since" or (word.time and word.time.relation == "for") for word in words):
+    if (
+        first.lower == "had"
+        and clause.subject is None
+        and any(word.lower == "since" or (word.time and word.time.relation == "for") for word in words)
+    ):
         clause.tense, clause.is_perfect = "present", True
-    is_through = first.lower in ("done", "finished") and [word.lower for word in words[index + 1 : index + 2]] == ["with"]
-    if clause.subject is None and (is_through or (first.lower in VERBS["stative"] and first.tag != "VBG" and not any(w.tag == "," for w in words))):
+    is_through = first.lower in ("done", "finished") and [
+        word.lower for word in words[index + 1 : index + 2]
+    ] == ["with"]
+    if clause.subject is None and (
+        is_through
+        or (first.lower in VERBS["stative"] and first.tag != "VBG" and not any(w.tag == "," for w in words))
+    ):
         clause.tense, clause.is_passive = "present", True
     if first.tag == "VBG" and (clause.opener in ("after", "since", "ever since") or first.lower == "having"):
         clause.tense, clause.is_progressive = "present" if first.lower == "having" else "past", False
@@ -164,25 +184,68 @@ def _is_auxiliary(clause: Clause, word: Word, after: Word) -> bool:
         clause.tense = "future" if word.lower in ("will", "shall") else clause.tense
     elif word.lemma == "do" and after.tag != "VBG":
         pass
-    elif word.lemma in ("have", "be") and (after.lower in ("been", "got") or word.lemma == "have" and after.tag != "VBG"):
+    elif word.lemma in ("have", "be") and (
+        after.lower in ("been", "got") or (word.lemma == "have" and after.tag != "VBG")
+    ):
         clause.is_perfect = True
-    elif word.lemma == "be" and clause.subject and clause.subject.head.lemma in NOUNS["attributes"] | {"pastime", "activity"} and after.tag == "VBG" and after.lemma not in VERBS["changing"]:
+    elif (
+        word.lemma == "be"
+        and clause.subject
+        and clause.subject.head.lemma in NOUNS["attributes"] | {"pastime", "activity"}
+        and after.tag == "VBG"
+        and after.lemma not in VERBS["changing"]
+    ):
         return False  # my hobby is playing chess
-    elif word.lemma == "be" and clause.subject and not NOUNS["favorite"].isdisjoint(w.lower for w in clause.subject.words) and after.lower != "called":
+    elif (
+        word.lemma == "be"
+        and clause.subject
+        and not NOUNS["favorite"].isdisjoint(w.lower for w in clause.subject.words)
+        and after.lower != "called"
+    ):
         return False
     elif word.lemma == "be" and after.tag == "VBG":
         clause.is_progressive = True
     elif word.lemma in ("be", "get") and after.tag in ("VBN", "VBD"):
         # In "she's moved" the 's is "has".
         is_has = word.start == clause.words[max(clause.words.index(word) - 1, 0)].end
-        is_active = is_has and word.lower == "is" and (after is not clause.words[-1] or after.lemma not in ("sell", "go")) and (after.lemma in _ACTIVE or after.lemma in VERBS["changing"])
+        is_active = (
+            is_has
+            and word.lower == "is"
+            and (after is not clause.words[-1] or after.lemma not in ("sell", "go"))
+            and (after.lemma in _ACTIVE or after.lemma in VERBS["changing"])
+        )
         clause.is_perfect, clause.is_passive = clause.is_perfect or is_active, not is_active
     else:
         return False
     return True
 
 
-_ACTIVE = frozenset(["move", "relocate", "start", "leave", "quit", "join", "become", "take", "switch", "stop", "have", "go", "buy", "sell", "change", "give", "transfer", "adopt", "grow", "lose", "resign", "decide"])
+_ACTIVE = frozenset(
+    [
+        "move",
+        "relocate",
+        "start",
+        "leave",
+        "quit",
+        "join",
+        "become",
+        "take",
+        "switch",
+        "stop",
+        "have",
+        "go",
+        "buy",
+        "sell",
+        "change",
+        "give",
+        "transfer",
+        "adopt",
+        "grow",
+        "lose",
+        "resign",
+        "decide",
+    ]
+)
 
 
 def _read_have_got(clause: Clause) -> None:
@@ -194,13 +257,19 @@ def _read_aim(clause: Clause, index: int) -> int | None:
     """If the verb at `index` only leads to another, note how, and return where that one is."""
     words, key, ahead = clause.words, clause.words[index].lemma, index
     for _ in range(4):
-        ahead = _skip_adverbs(Clause(words), ahead + 1) if words[min(ahead + 1, len(words) - 1)].lower != "forward" else ahead + 1
+        ahead = (
+            _skip_adverbs(Clause(words), ahead + 1)
+            if words[min(ahead + 1, len(words) - 1)].lower != "forward"
+            else ahead + 1
+        )
         if ahead >= len(words):
             return None
         aim, word = _aim_of(clause, key), words[ahead]
         unlisted = as_verb(word.lower) if key.endswith(" to") and aim in ("plan", "want", "decide") else None
         base, form = FORMS.get(word.lower) or unlisted or (word.lemma, word.tag)
-        is_infinitive = key.endswith(" to") and (word.tag == "VB" or (form == "VBP" and not word.is_name and not _is_goal(key, word)))
+        is_infinitive = key.endswith(" to") and (
+            word.tag == "VB" or (form == "VBP" and not word.is_name and not _is_goal(key, word))
+        )
         if aim and (is_infinitive or (form == "VBG" and not word.is_name)):
             word.lemma, word.tag = base, "VB" if is_infinitive else "VBG"
             _skip_adverbs(clause, index + 1)
@@ -215,7 +284,7 @@ def _read_aim(clause: Clause, index: int) -> int | None:
 
 
 def _is_goal(key: str, word: Word) -> bool:
-    """"Going to work" names a place, and "switched to Swift" a thing."""
+    """ "Going to work" names a place, and "switched to Swift" a thing."""
     return key.split()[0] in ("go", "switch", "get") and not word.is_verb
 
 
@@ -223,7 +292,7 @@ def _aim_of(clause: Clause, key: str) -> str:
     if key in ("like to", "love to", "prefer to") and clause.modal == "would":
         clause.modal = ""
         return "want"
-    if key == "go to" and not clause.is_progressive or key == "use to" and clause.tense != "past":
+    if (key == "go to" and not clause.is_progressive) or (key == "use to" and clause.tense != "past"):
         return ""
     if key == "have to" and clause.is_done:
         return "plain"

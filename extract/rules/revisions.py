@@ -1,7 +1,7 @@
 """News whose grammar was not understood, but which may still revise something that is known.
 
-"My editor gave me till 21 March for the manuscript" fits no construction. It does hold a date, a sign
-of change and the word "manuscript". The claims made here count only if an earlier claim fits them.
+"My tutor let me have till 9 May for the thesis" fits no construction. It does hold a date, a sign
+of change and the word "thesis". The claims made here count only if an earlier claim fits them.
 """
 
 from collections.abc import Iterator
@@ -28,8 +28,16 @@ _DAYS = frozenset([*NUMBERS["months"], *NUMBERS["weekdays"]])
 
 
 def revisions(scene: Scene, sentence: list[Clause]) -> list[Claim]:
-    stated = [c for c in sentence if c.mood == "statement" and not c.is_negated and c.aim not in ("consider", "want", "used")]
-    contacts = [c for c in sentence if c.mood == "command" and not c.is_negated and c.lemma in ("use", "reach", "email", "text", "call")]
+    stated = [
+        c
+        for c in sentence
+        if c.mood == "statement" and not c.is_negated and c.aim not in ("consider", "want", "used")
+    ]
+    contacts = [
+        c
+        for c in sentence
+        if c.mood == "command" and not c.is_negated and c.lemma in ("use", "reach", "email", "text", "call")
+    ]
     values = [claim for clause in stated + contacts for claim in _revised_values(scene, clause, sentence)]
     return values[:2] + [claim for clause in stated for claim in _returned(scene, clause)]
 
@@ -38,10 +46,24 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
     about = scene.clauses if scene.is_brief else sentence
     apposed = [Part("", other, other.first) for part in clause.parts for other in part.phrase.apposed]
     for reading in readings(scene, clause.parts) + readings(scene, apposed):
-        words = [w for c in about for p in c.phrases() for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id", "version")))]
+        words = [
+            w
+            for c in about
+            for p in c.phrases()
+            for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id", "version")))
+        ]
         fields = value_fields(clause, reading, [], scene) | {"activity": "", "context": "", "confidence": 0.6}
         values = {fields["value"], _day_ahead(scene, reading.word) or fields["value"]}
-        is_read = any(claim.value in values or (claim.kind == "event" and reading.word.text in claim.object and not clause.says("running") and reading.part.link != "to") for claim in scene.claims)
+        is_read = any(
+            claim.value in values
+            or (
+                claim.kind == "event"
+                and reading.word.text in claim.object
+                and not clause.says("running")
+                and reading.part.link != "to"
+            )
+            for claim in scene.claims
+        )
         if not is_read and _could_be_new(scene, clause, reading) and _is_announced(scene, sentence, reading):
             fields["value"] = _day_ahead(scene, reading.word) or fields["value"]
             fields["changed"] = fields["changed"] or (scene.is_brief and reading.measure != "count")
@@ -51,15 +73,24 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
 
 def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:
     word = reading.word
-    if reading.part.link in ("from", "instead of", "than", "since", "rather than") or not (scene.is_brief or reading.measure in _RUNNING):
+    if reading.part.link in ("from", "instead of", "than", "since", "rather than") or not (
+        scene.is_brief or reading.measure in _RUNNING
+    ):
         return False
     if reading.measure == "date":
         is_a_day = any(c.isdigit() for c in word.text) or not _DAYS.isdisjoint(word.lower.split())
-        is_when = clause.is_done and (reading.part.link in ("on", "in") or not any(c.isdigit() for c in word.text) and not reading.part.link)
+        is_when = clause.is_done and (
+            reading.part.link in ("on", "in")
+            or (not any(c.isdigit() for c in word.text) and not reading.part.link)
+        )
         return is_a_day and not is_when and (word.time is None or _day_ahead(scene, word) is not None)
     if clause.mood == "command":
         return reading.measure in ("email", "phone")
-    if reading.measure == "money" and clause.tense == "past" and (ACTIVITIES.get(clause.lemma) == "spend" or clause.lemma == "buy"):
+    if (
+        reading.measure == "money"
+        and clause.tense == "past"
+        and (ACTIVITIES.get(clause.lemma) == "spend" or clause.lemma == "buy")
+    ):
         return False
     is_step = reading.part.link == "by" and reading.measure != "clock"  # it went up by $50
     return word.time is None and not is_step and not (clause.aim == "plan" and reading.measure in _RUNNING)
@@ -68,28 +99,47 @@ def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:
 def _day_ahead(scene: Scene, word: Word) -> str | None:
     """After "slipped" or "gave", the past tense says nothing of which 11 April is meant."""
     said = scene.message.at
-    spans = find_times(word.time.text, said, direction="future") if word.time and word.measure == "date" else []
+    spans = (
+        find_times(word.time.text, said, direction="future") if word.time and word.measure == "date" else []
+    )
     return next((s.start.date().isoformat() for s in spans if said < s.start < said + _FURTHEST), None)
 
 
 def _is_announced(scene: Scene, sentence: list[Clause], reading: Reading) -> bool:
     """Whether anything says that the value is a new one."""
     words = {form for clause in sentence for word in clause.words for form in (word.lower, word.lemma)}
-    if reading.measure in ("count", "number") and (any(c.says("running") for c in sentence) or words & NOUNS["totals"] or any(c.opener == "now that" for c in sentence) or reading.word.measure == "ordinal"):
+    if reading.measure in ("count", "number") and (
+        any(c.says("running") for c in sentence)
+        or words & NOUNS["totals"]
+        or any(c.opener == "now that" for c in sentence)
+        or reading.word.measure == "ordinal"
+    ):
         return True
     if scene.is_terse and reading.measure == "weight":
         return True
-    is_redone = any(c.is_done and c.lemma.startswith("re") and c.lemma[2:] in FORMS.keys() | {"issue", "assign"} for c in sentence)
+    is_redone = any(
+        c.is_done and c.lemma.startswith("re") and c.lemma[2:] in FORMS.keys() | {"issue", "assign"}
+        for c in sentence
+    )
     is_marked = is_redone or reading.part.link == "until" or not words.isdisjoint(CORRECTIONS["revising"])
-    return any(clause.says("change") for clause in sentence) or (scene.is_brief and (scene.is_changing or is_marked))
+    return any(clause.says("change") for clause in sentence) or (
+        scene.is_brief and (scene.is_changing or is_marked)
+    )
 
 
 def _returned(scene: Scene, clause: Clause) -> Iterator[Claim]:
-    """Acme made me an offer, so I'm back working there."""
-    is_back = clause.says("back") and clause.lemma in ("", "be", "go", "work", "live", "move", "start", "use", "sign") and clause.tense != "future" and not clause.aim
+    """Acme called, and I'm back with them."""
+    is_back = (
+        clause.says("back")
+        and clause.lemma in ("", "be", "go", "work", "live", "move", "start", "use", "sign")
+        and clause.tense != "future"
+        and not clause.aim
+    )
     is_said = any(claim.start == clause.words[0].start and claim.kind == "state" for claim in scene.claims)
     points_back = any(word.lower in ("there", "them", "it") for word in clause.words[1:])
     if is_back and points_back and not is_said and scene.is_brief and scene.subject(clause) == scene.speaker:
         for thing in [thing for thing in scene.things if not thing.determiner][:1]:
             fields = timing.when_it_happened(clause, scene.message.at)
-            yield scene.claim(clause, scene.speaker, RETURNED, thing.text, changed=True, confidence=0.6, **fields)
+            yield scene.claim(
+                clause, scene.speaker, RETURNED, thing.text, changed=True, confidence=0.6, **fields
+            )

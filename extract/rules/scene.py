@@ -16,7 +16,9 @@ from .wording import is_contentful, without
 from .words import Word, render
 
 _GENDERS = {"he": "male", "him": "male", "his": "male", "she": "female", "her": "female"}
-_OFTEN_COMPOUNDED = frozenset(["family", "baby", "kid", "child", "client", "customer", "student", "parent", "report", "contact", "twin"])
+_OFTEN_COMPOUNDED = frozenset(
+    ["family", "baby", "kid", "child", "client", "customer", "student", "parent", "report", "contact", "twin"]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +94,20 @@ class Scene:
         role = self.role_in(phrase)
         if role:
             return self._relative(phrase, role)
-        if phrase.is_name or self._is_bare_name(phrase) or (phrase.value and phrase.value.measure in ("id", "url", "handle")):
-            known = (r for r in reversed(self.cast) if r.is_named and phrase.text.lower() in (r.name.lower(), r.name.lower().split()[0]))
+        if (
+            phrase.is_name
+            or self._is_bare_name(phrase)
+            or (phrase.value and phrase.value.measure in ("id", "url", "handle"))
+        ):
+            known = (
+                r
+                for r in reversed(self.cast)
+                if r.is_named and phrase.text.lower() in (r.name.lower(), r.name.lower().split()[0])
+            )
             is_titled = phrase.words[0].lower.rstrip(".") in PEOPLE["titles"]
-            return next(known, None) or Referent(phrase.text, "person" if is_titled else "name", is_named=True)
+            return next(known, None) or Referent(
+                phrase.text, "person" if is_titled else "name", is_named=True
+            )
         if not is_contentful(phrase) or phrase.article in ("a", "an"):
             return None
         name = without(phrase, ("new", "current", "own"))
@@ -108,21 +120,45 @@ class Scene:
     def owner(self, phrase: Phrase) -> Referent | None:
         if phrase.owner:
             return self.refer(phrase.owner)
-        return self.speaker if phrase.is_mine else self._resolve(phrase.article) if phrase.article in ("his", "her", "their") else None
+        return (
+            self.speaker
+            if phrase.is_mine
+            else self._resolve(phrase.article)
+            if phrase.article in ("his", "her", "their")
+            else None
+        )
 
     def role_in(self, phrase: Phrase) -> Word | None:
         """The word for a person or a pet, if the phrase is one: "sister" in "my sister Maya"."""
-        is_owned = phrase.determiner is not None and phrase.determiner.tag == "PRP$" or phrase.owner is not None
+        is_owned = (
+            phrase.determiner is not None and phrase.determiner.tag == "PRP$"
+        ) or phrase.owner is not None
         if phrase.words[0].lower in NOUNS["favorite"]:
             return None
         for index in reversed(range(len(phrase.words))):
             word, rest = phrase.words[index], phrase.words[index + 1 :]
-            types = () if word.is_name and word.text[0].isupper() and index and not is_owned else self.vocabulary.types_of(word.lower)
+            types = (
+                ()
+                if word.is_name and word.text[0].isupper() and index and not is_owned
+                else self.vocabulary.types_of(word.lower)
+            )
             is_kin = word.lemma in ROLES or word.lower in ROLES
-            is_role = is_kin or ("pet" in types and bool(phrase.determiner or phrase.owner)) or "horse" == word.lower
-            is_role = is_role or ("occupation" in types and (is_owned or (bool(rest) and phrase.determiner is not None)))
-            if is_role and word.tag in ("NN", "NNS", "NNP", "JJ") and (not rest or self._names(word, rest, is_owned=is_owned)):
-                is_title = index == 0 and rest and not is_owned and word.text[0].isupper() and not phrase.determiner
+            is_role = (
+                is_kin
+                or ("pet" in types and bool(phrase.determiner or phrase.owner))
+                or word.lower == "horse"
+            )
+            is_role = is_role or (
+                "occupation" in types and (is_owned or (bool(rest) and phrase.determiner is not None))
+            )
+            if (
+                is_role
+                and word.tag in ("NN", "NNS", "NNP", "JJ")
+                and (not rest or self._names(word, rest, is_owned=is_owned))
+            ):
+                is_title = (
+                    index == 0 and rest and not is_owned and word.text[0].isupper() and not phrase.determiner
+                )
                 return None if is_title and word.lower not in ("mum", "mom", "dad") else word
         return None
 
@@ -130,18 +166,36 @@ class Scene:
         """Maya, in "my sister Maya" and in "my sister, Maya"."""
         role = self.role_in(phrase)
         rest = phrase.words[phrase.words.index(role) + 1 :] if role else []
-        apposed = (p for p in phrase.apposed if not p.determiner and not p.value and len(p.words) <= 4 and p.head.is_noun)
+        apposed = (
+            p
+            for p in phrase.apposed
+            if not p.determiner and not p.value and len(p.words) <= 4 and p.head.is_noun
+        )
         return render(rest) or next((p.text for p in apposed), "")
 
     def mention(self, clause: Clause) -> None:
         """Note who and what a clause speaks of. Its subject comes last, as the likeliest antecedent."""
         phrases = [p for p in clause.phrases() if p is not clause.subject and not p.is_pronoun]
-        self.things += [p for p in [*phrases[::-1], clause.subject] if p and (is_contentful(p) or p.is_mine) and not self.role_in(p)]
+        self.things += [
+            p
+            for p in [*phrases[::-1], clause.subject]
+            if p and (is_contentful(p) or p.is_mine) and not self.role_in(p)
+        ]
         for phrase in filter(None, [*phrases, clause.subject]):
-            for mentioned in filter(None, (phrase.owner, phrase, *(() if self.role_in(phrase) or phrase.is_name else phrase.apposed))):
+            for mentioned in filter(
+                None,
+                (phrase.owner, phrase, *(() if self.role_in(phrase) or phrase.is_name else phrase.apposed)),
+            ):
                 who = self.refer(mentioned)
                 is_subject = phrase is clause.subject and not mentioned.is_pronoun
-                could_be_someone = who and who.kind == "name" and not self.types(mentioned) and (mentioned.text[0].isupper() and not mentioned.text.isupper() or self.is_lower_case) and mentioned.text.replace(" ", "").replace(".", "").isalpha() and (is_subject or mentioned is phrase.owner or self._is_addressed(clause, phrase))
+                could_be_someone = (
+                    who
+                    and who.kind == "name"
+                    and not self.types(mentioned)
+                    and ((mentioned.text[0].isupper() and not mentioned.text.isupper()) or self.is_lower_case)
+                    and mentioned.text.replace(" ", "").replace(".", "").isalpha()
+                    and (is_subject or mentioned is phrase.owner or self._is_addressed(clause, phrase))
+                )
                 if who and (who.kind in ("person", "pet") or could_be_someone):
                     self.cast.append(who)
         self.clauses.append(clause)
@@ -158,7 +212,11 @@ class Scene:
     def thing(self, *, plural: bool) -> Phrase | None:
         """What "it" or "them" most likely stands for. The speaker's own things come first."""
         recent = [p for p in self.things[-4:] if (p.head.tag == "NNS") == plural]
-        known = [p for p in recent if p.is_mine] or [p for p in recent if (len(p.words) > 1 or p.owner) and plural] or recent
+        known = (
+            [p for p in recent if p.is_mine]
+            or [p for p in recent if (len(p.words) > 1 or p.owner) and plural]
+            or recent
+        )
         return known[-1] if known else None
 
     def _is_addressed(self, clause: Clause, phrase: Phrase) -> bool:
@@ -176,15 +234,24 @@ class Scene:
             return self.speaker
         if pronoun in ("they", "their"):
             last = self.cast[-1] if self.cast else None
-            is_group = last and (last.kind == "name" and last.name[0].isupper() or last.role in ("client", "customer", "parent", "supplier", "vendor"))
+            is_group = last and (
+                (last.kind == "name" and last.name[0].isupper())
+                or last.role in ("client", "customer", "parent", "supplier", "vendor")
+            )
             return last if is_group else None
         if pronoun not in _GENDERS:
             return None
         for scene in self._scenes():
             fitting = [r for r in scene.cast if r.gender in ("", _GENDERS[pronoun])]
             gendered = [r for r in fitting[-3:] if r.gender and not r.is_named]
-            is_vague = bool(fitting) and not fitting[-1].gender and "'s" in fitting[-1].name.removeprefix("the user's")
-            fitting = gendered if gendered and is_vague else fitting  # after "my mum's doctor", "she" is still mum
+            is_vague = (
+                bool(fitting)
+                and not fitting[-1].gender
+                and "'s" in fitting[-1].name.removeprefix("the user's")
+            )
+            fitting = (
+                gendered if gendered and is_vague else fitting
+            )  # after "my mum's doctor", "she" is still mum
             who = next((r for r in reversed(fitting) if r.is_animate), fitting[-1] if fitting else None)
             if who:
                 return who if who.is_animate else Referent(who.name, "person", is_named=True)
@@ -193,22 +260,36 @@ class Scene:
     def _relative(self, phrase: Phrase, word: Word) -> Referent | None:
         types = self.vocabulary.types_of(word.lower)
         kind: Literal["person", "pet"] = "pet" if "animal" in types else "person"
-        gender = next((g for g in ("female", "male") if word.lemma in PEOPLE[g] or word.lower in PEOPLE[g]), "")
+        gender = next(
+            (g for g in ("female", "male") if word.lemma in PEOPLE[g] or word.lower in PEOPLE[g]), ""
+        )
         role = types[0] if kind == "pet" and types[0] not in ("pet", "animal") else word.lemma
         if kind == "person" and role not in ROLES:
-            role = "_".join(w.lower for w in phrase.words[: phrase.words.index(word) + 1] if w.is_noun or w is word)
+            role = "_".join(
+                w.lower for w in phrase.words[: phrase.words.index(word) + 1] if w.is_noun or w is word
+            )
         name = self.name_in(phrase)
         if name:
             return Referent(name, kind, gender, role, is_named=True)
-        is_family = phrase.determiner is None and phrase.owner is None and (bool(gender) or word.lemma in ("boss", "landlord"))
-        owner = self.speaker if is_family or (phrase.article == "the" and (kind == "pet" or role in ("kid", "baby"))) else self.owner(phrase)
+        is_family = (
+            phrase.determiner is None
+            and phrase.owner is None
+            and (bool(gender) or word.lemma in ("boss", "landlord"))
+        )
+        owner = (
+            self.speaker
+            if is_family or (phrase.article == "the" and (kind == "pet" or role in ("kid", "baby")))
+            else self.owner(phrase)
+        )
         if owner is None or not NOUNS["not_current"].isdisjoint(w.lower for w in phrase.words[:-1]):
             return None
         known = next((r for r in reversed(self.cast) if r.role == role and r.is_named), None)
         if known and owner.kind == "speaker" and word.tag != "NNS" and len(phrase.words) == 1:
             return known
         label = without(phrase, ("new", "own", "current", "lovely", "dear"))
-        return Referent(f"{'the user' if owner.name == USER else owner.name}'s {label.lower()}", kind, gender, role)
+        return Referent(
+            f"{'the user' if owner.name == USER else owner.name}'s {label.lower()}", kind, gender, role
+        )
 
     def _names(self, role: Word, rest: list[Word], *, is_owned: bool) -> bool:
         """Whether the words after a role are a name, and not more of the noun, as in "my dog food"."""
@@ -223,12 +304,24 @@ class Scene:
     def _acts(self, word: Word) -> bool:
         """In "my cat biscuit keeps biting", a verb of the living follows."""
         after = self.message.text[word.end : word.end + 20].split()
-        return bool(after) and FORMS.get(after[0], ("", ""))[1] == "VBZ" and after[0] not in ("costs", "comes")
+        return (
+            bool(after) and FORMS.get(after[0], ("", ""))[1] == "VBZ" and after[0] not in ("costs", "comes")
+        )
 
     def _is_bare_name(self, phrase: Phrase) -> bool:
         """In lower-case chat, a name is a singular noun with no article."""
         is_bare = phrase.determiner is None and phrase.owner is None
-        if is_bare and len(phrase.words) == 2 and phrase.words[0].is_name and phrase.head.lemma not in english_words("noun"):
+        if (
+            is_bare
+            and len(phrase.words) == 2
+            and phrase.words[0].is_name
+            and phrase.head.lemma not in english_words("noun")
+        ):
             return phrase.head.tag == "NN"
         is_bare = is_bare and len(phrase.words) == 1
-        return is_bare and phrase.head.tag == "NN" and is_contentful(phrase) and not phrase.head.lower.endswith("ing")
+        return (
+            is_bare
+            and phrase.head.tag == "NN"
+            and is_contentful(phrase)
+            and not phrase.head.lower.endswith("ing")
+        )

@@ -16,20 +16,41 @@ _LONGEST_SENTENCE = 700
 _CHATTY = 70
 """In a message of more words than this, impersonal sentences are taken for pasted or expository text."""
 
-_CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|^[ \t]*>.*?$|^(?: {4}|\t).*?$|\[[^\]\n]{12,400}\]|<(\w+)>.*?</\2>", re.S | re.M)
+_CODE = re.compile(
+    r"(```|~~~).*?(?:\1|\Z)|^[ \t]*>.*?$|^(?: {4}|\t).*?$|\[[^\]\n]{12,400}\]|<(\w+)>.*?</\2>", re.S | re.M
+)
 _QUOTATION = re.compile(r'"[^"]{1,3000}"|(?<![\w])\'(?:[^\'\n]|(?<=\w)\'(?=\w)){1,600}\'(?!\w)')
 _BOUNDARY = re.compile(r"[.!?…]+[\"')]*(?=\s|$)|\n|[\U0001f300-\U0001faff☀-➿]+")
-_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|jr|sr|vs|approx|e\.g|i\.e|inc|ltd|no(?=\. ?\d))|(?:^|(?-i:[A-Z])\w*\.? |\b(?:of|by|like) |\.)(?-i:[A-Z]))\Z", re.I)
-_NOT_PROSE = re.compile(r"[{}=<>|\\]|\w\(\)|\);|^\W*\d{4}-\d\d-\d\d[ T]\d\d:|\b(?-i:INFO|WARN|ERROR|DEBUG|TRACE)\b")
-_HEADER = re.compile(r"^(?:from|subject|dear|to whom)\b[^\n]{0,80}[:,][^\n]{0,80}\n|^-+ ?(?:forwarded|original)", re.I | re.M)
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|jr|sr|vs|approx|e\.g|i\.e|inc|ltd|no(?=\. ?\d))|(?:^"
+    r"|(?-i:[A-Z])\w*\.? |\b(?:of|by|like) |\.)(?-i:[A-Z]))\Z",
+    re.I,
+)
+_NOT_PROSE = re.compile(
+    r"[{}=<>|\\]|\w\(\)|\);|^\W*\d{4}-\d\d-\d\d[ T]\d\d:|\b(?-i:INFO|WARN|ERROR|DEBUG|TRACE)\b"
+)
+_HEADER = re.compile(
+    r"^(?:from|subject|dear|to whom)\b[^\n]{0,80}[:,][^\n]{0,80}\n|^-+ ?(?:forwarded|original)", re.I | re.M
+)
 _ROLE_PLAY, _ROLE_PLAY_OVER = finder(SCREEN["role_play"]), finder(SCREEN["role_play_over"])
-_LASTING_ROLE_PLAY = finder(cue for cue in SCREEN["role_play"] if "play" in cue or cue in ("pretend", "in character"))
+_LASTING_ROLE_PLAY = finder(
+    cue for cue in SCREEN["role_play"] if "play" in cue or cue in ("pretend", "in character")
+)
 _PASTING = finder(SCREEN["pasting"])
 _PERSONAL = re.compile(rf"(?<![\w'])(?:{either(SCREEN['first_person'])})(?![\w'])", re.I)
 _THIRD_PERSON = re.compile(r"\W*(?:he|she|his|her)\b", re.I)
-_ASKING = re.compile(r"\W*(?:(?:also|and|so|but|ok),? )?(?:wh(?:at|ich|y|o|ere|en)|how|can|could|would|should|do|does|did|is|are|any)\b", re.I)
-_TELLING = re.compile(r"\b(?:my|our|i'm|i've|i am|i have|im|since|because|considering|given|as a)\b|[,;—–] *(?:i|we)\b| - ", re.I)
-_POINTING_BACK = re.compile(r"(?:\d|two|three|four|five|six|seven|eight|nine|ten) (?:\w+ )?(?:ones|of them)\b")
+_ASKING = re.compile(
+    r"\W*(?:(?:also|and|so|but|ok),? )?(?:wh(?:at|ich|y|o|ere|en)|how|can|could|would|should|do|does|did|is"
+    r"|are|any)\b",
+    re.I,
+)
+_TELLING = re.compile(
+    r"\b(?:my|our|i'm|i've|i am|i have|im|since|because|considering|given|as a)\b|[,;—–] *(?:i|we)\b| - ",
+    re.I,
+)
+_POINTING_BACK = re.compile(
+    r"(?:\d|two|three|four|five|six|seven|eight|nine|ten) (?:\w+ )?(?:ones|of them)\b"
+)
 _DECIDING = finder(SCREEN["assistant_decides"])
 _DECIDING_BRIEFLY = finder(SCREEN["assistant_decides"] | SCREEN["assistant_intends"])
 _ACTING = re.compile(rf"\bI(?:'ve| have)? (?:just |now )?(?:{either(SCREEN['assistant_acts'])})\b")
@@ -68,7 +89,9 @@ def sentences_to_read(turn: Turn) -> list[Sentence]:
         is_personal = bool(_PERSONAL.search(sentence.text))
         is_wanted = is_chatty or is_personal or (follows_personal and _THIRD_PERSON.match(sentence.text))
         follows_personal = is_personal
-        is_pointed_at = _POINTING_BACK.search(text, sentence.start + len(sentence.text), sentence.start + len(sentence.text) + 80)
+        is_pointed_at = _POINTING_BACK.search(
+            text, sentence.start + len(sentence.text), sentence.start + len(sentence.text) + 80
+        )
         if _is_prose(sentence.text) and (is_pointed_at or (is_wanted and not _only_asks(sentence.text))):
             budget -= len(sentence.text.split())
             if budget < 0:
@@ -101,7 +124,9 @@ def _own_words(text: str) -> str:
         ending = "" if tail < 0 or is_in_code else _own_words(text[tail:])
         return _own_words(text[:head]).ljust(len(text) - len(ending)) + ending
     text = _CODE.sub(lambda match: "\n".ljust(len(match[0])), plain(text))
-    text = _QUOTATION.sub(lambda match: match[0] if _is_title(match[0]) else '"…"'.ljust(len(match[0]), "\n"), text)
+    text = _QUOTATION.sub(
+        lambda match: match[0] if _is_title(match[0]) else '"…"'.ljust(len(match[0]), "\n"), text
+    )
     return text[: _start_of_paste(text)].ljust(len(text))
 
 
@@ -109,7 +134,7 @@ def _is_title(quotation: str) -> bool:
     words = quotation[1:-1].split()
     is_capitalised = sum(word[0].isupper() for word in words) > len(words) / 2
     is_sentence = _PERSONAL.search(quotation[1:-1]) or re.search(r"[.!?] \w", quotation)
-    return len(words) <= 9 and (is_capitalised and len(words) > 1 or not is_sentence)
+    return len(words) <= 9 and ((is_capitalised and len(words) > 1) or not is_sentence)
 
 
 def _start_of_paste(text: str) -> int:
@@ -153,12 +178,20 @@ def _own_reports(text: str) -> Iterator[Sentence]:
     """Where the assistant decides something, or reports what it did or an id, and the sentence after."""
     opening = plain(text[:_SHORT_REPORT])
     deciding = _DECIDING_BRIEFLY if len(text) < 300 else _DECIDING
-    if not any(cue.search(opening) for cue in (deciding, _ACTING, _REPORTING)) or _ILLUSTRATING.search(opening):
+    if not any(cue.search(opening) for cue in (deciding, _ACTING, _REPORTING)) or _ILLUSTRATING.search(
+        opening
+    ):
         return
     follows_decision = False
     for sentence in split_sentences(_own_words(opening)):
         decides = bool(deciding.search(sentence.text))
-        reports = len(text) <= _SHORT_REPORT and (_ACTING.search(sentence.text) or _REPORTING.search(sentence.text))
-        if (decides or follows_decision or reports) and _is_prose(sentence.text) and not sentence.text.endswith("?"):
+        reports = len(text) <= _SHORT_REPORT and (
+            _ACTING.search(sentence.text) or _REPORTING.search(sentence.text)
+        )
+        if (
+            (decides or follows_decision or reports)
+            and _is_prose(sentence.text)
+            and not sentence.text.endswith("?")
+        ):
             yield sentence
         follows_decision = decides

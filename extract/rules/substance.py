@@ -14,35 +14,60 @@ _OF_A_CLASS = frozenset(["likes", "dislikes", "prefers", "interested_in"])
 def has_substance(scene: Scene, claim: Claim) -> bool:
     if claim.stance == "end" or claim.kind == "instruction":
         return True
-    return not (_is_of_nothing(scene, claim) or _is_hollow(scene, claim) or _is_cut_short(scene, claim) or _is_of_a_stranger(scene, claim) or _is_of_the_world(scene, claim))
+    return not (
+        _is_of_nothing(scene, claim)
+        or _is_hollow(scene, claim)
+        or _is_cut_short(scene, claim)
+        or _is_of_a_stranger(scene, claim)
+        or _is_of_the_world(scene, claim)
+    )
 
 
 def _is_of_nothing(scene: Scene, claim: Claim) -> bool:
-    """"Cost: $60" does not say of what."""
-    return claim.subject == scene.speaker.name and claim.predicate in _BARE_ATTRIBUTES and not claim.about and not claim.changed
+    """ "Cost: $60" does not say of what."""
+    return (
+        claim.subject == scene.speaker.name
+        and claim.predicate in _BARE_ATTRIBUTES
+        and not claim.about
+        and not claim.changed
+    )
 
 
 def _is_hollow(scene: Scene, claim: Claim) -> bool:
-    """"I have tasks" and "I want to try some new things" name nothing in particular."""
+    """ "I have tasks" and "I want to try some new things" name nothing in particular."""
     words = claim.object.split()
     words = words[1:] if claim.kind == "plan" and claim.predicate != "plans" else words
     if words[-1:] in (["one"], ["ones"]) and claim.amount is None and not claim.measure.replace("choice", ""):
         return True
     if claim.object in ADJECTIVES["adverbial"]:
         return True
-    if not scene.is_terse and any(word.lower().removesuffix("s") in NOUNS["offerings"] for word in words[-2:]) and claim.predicate in _OF_A_CLASS | {"chose"}:
+    if (
+        not scene.is_terse
+        and any(word.lower().removesuffix("s") in NOUNS["offerings"] for word in words[-2:])
+        and claim.predicate in _OF_A_CLASS | {"chose"}
+    ):
         return True
     if not words or claim.measure not in ("", "choice") or claim.amount is not None:
         return False
     idle = NOUNS["abstract"] | ADJECTIVES["idle"] | (frozenset() if scene.is_terse else NOUNS["general"])
-    return all(word in idle or word.removesuffix("s") in idle or word in TAGS or word in ("to", "out", "up") for word in words)
+    return all(
+        word in idle or word.removesuffix("s") in idle or word in TAGS or word in ("to", "out", "up")
+        for word in words
+    )
 
 
 def _is_cut_short(scene: Scene, claim: Claim) -> bool:
     """Who likes "books that end badly" has not said that they like books."""
-    is_narrowed = claim.predicate in _OF_A_CLASS | {"lives_in"} and claim.object.islower() and " " not in claim.object
+    is_narrowed = (
+        claim.predicate in _OF_A_CLASS | {"lives_in"} and claim.object.islower() and " " not in claim.object
+    )
     text = scene.message.text
-    return is_narrowed and not scene.is_lower_case and text.endswith(claim.object, 0, claim.end) and bool(_RESTRICTING.match(text, claim.end))
+    return (
+        is_narrowed
+        and not scene.is_lower_case
+        and text.endswith(claim.object, 0, claim.end)
+        and bool(_RESTRICTING.match(text, claim.end))
+    )
 
 
 def _is_of_the_world(scene: Scene, claim: Claim) -> bool:
@@ -51,7 +76,8 @@ def _is_of_the_world(scene: Scene, claim: Claim) -> bool:
         return False
     is_priced = claim.measure in ("money", "date") or claim.predicate == "cost"
     is_relation = scene.vocabulary.knows(claim.predicate) and claim.predicate != "has"
-    owned = rf"\b(?:my|our{'|the|an?' * (is_priced or claim.changed)}) (?:[\w'-]+ ){{0,3}}{re.escape(claim.subject.partition(' ')[0])}"
+    articles = "my|our|the|an?" if is_priced or claim.changed else "my|our"
+    owned = rf"\b(?:{articles}) (?:[\w'-]+ ){{0,3}}{re.escape(claim.subject.partition(' ')[0])}"
     return not (is_relation or claim.exclusive or re.search(owned, scene.message.text, re.I))
 
 

@@ -14,11 +14,22 @@ def spans(clause: Clause, said: datetime) -> list[TimeSpan]:
     found = []
     for part in (*clause.parts, *clause.fronted, *clause.qualifiers):
         word = part.phrase.words[-1]
-        if word.time and clause.is_done and word.time.start > said and part.link not in ("to", "until", "for") and clause.aim != "decide":
+        if (
+            word.time
+            and clause.is_done
+            and word.time.start > said
+            and part.link not in ("to", "until", "for")
+            and clause.aim != "decide"
+        ):
             found += find_times(word.time.text, said, direction="past")[:1]
         elif word.time:
             found.append(word.time)
-        elif word.measure == "duration" and clause.is_perfect and part.link in ("", "for") and clause.lemma in ("be", "have", "live", "work"):
+        elif (
+            word.measure == "duration"
+            and clause.is_perfect
+            and part.link in ("", "for")
+            and clause.lemma in ("be", "have", "live", "work")
+        ):
             found += find_times(f"for {word.text}", said, direction="past")[:1]
     return found
 
@@ -26,7 +37,12 @@ def spans(clause: Clause, said: datetime) -> list[TimeSpan]:
 def has_lasted(clause: Clause, said: datetime) -> bool:
     """I've had it since May. I've been here for years."""
     is_dated = any(span.relation in ("since", "for") for span in spans(clause, said))
-    return is_dated or clause.says("ongoing") or clause.linked("since", "ever since") is not None or clause.words[-1].lower in ("since", "ever since")
+    return (
+        is_dated
+        or clause.says("ongoing")
+        or clause.linked("since", "ever since") is not None
+        or clause.words[-1].lower in ("since", "ever since")
+    )
 
 
 def while_it_holds(clause: Clause, said: datetime) -> Fields:
@@ -35,7 +51,9 @@ def while_it_holds(clause: Clause, said: datetime) -> Fields:
     for span in spans(clause, said):
         if span.relation == "until":
             fields["valid_to"] = span.end
-        elif span.start <= said and (span.relation == "since" or (span.relation == "for" and clause.is_perfect)):
+        elif span.start <= said and (
+            span.relation == "since" or (span.relation == "for" and clause.is_perfect)
+        ):
             fields |= {"valid_from": span.start, "precision": span.precision}
     return fields
 
@@ -55,7 +73,9 @@ def while_it_held(clause: Clause, said: datetime) -> Fields:
 
 def when_it_happened(clause: Clause, said: datetime) -> Fields:
     """I moved last week."""
-    span = next((s for s in spans(clause, said) if s.relation not in ("for", "until") and s.start <= said), None)
+    span = next(
+        (s for s in spans(clause, said) if s.relation not in ("for", "until") and s.start <= said), None
+    )
     return {"valid_from": span.start, "precision": span.precision} if span else {}
 
 

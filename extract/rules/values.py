@@ -18,38 +18,48 @@ _RANGE = rf"{_NUMBER}(?: ?[-–] ?{_NUMBER})?(?: and a half)?"
 _MONTH = rf"(?:{either(NUMBERS['months'])})"
 _WEEKDAY = rf"(?:{either(NUMBERS['weekdays'])})"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
-_PERIOD = rf"(?:day|weekday|night|morning|evening|afternoon|weekend|week|fortnight|month|quarter|year|{_WEEKDAY})"
+_PERIOD = (
+    rf"(?:day|weekday|night|morning|evening|afternoon|weekend|week|fortnight|month|quarter|year|{_WEEKDAY})"
+)
 _SIGNS = either(sign for sign in CURRENCIES if len(sign) == 1)
 _TIME_UNIT = rf"(?:{either(unit for unit, measure in UNITS.items() if measure == 'duration')})"
 
 _PATTERNS = {
     "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
-    "url": r"(?:https?|s3|postgres(?:ql)?|ssh)://[^\s<>\"]*[^\s<>\".,;:!?)]|[a-z][\w-]*(?:\.[\w-]+)*\.(?:com|org|net|io|dev|app|ai|co|uk|de|example|test|internal|local)(?::\d+)?(?:/[\w./-]*\w)?",
+    "url": r"(?:https?|s3|postgres(?:ql)?|ssh)://[^\s<>\"]*[^\s<>\".,;:!?)]"
+    r"|[a-z][\w-]*(?:\.[\w-]+)*\.(?:com|org|net|io|dev|app|ai|co|uk|de|example|test|internal|local)"
+    r"(?::\d+)?(?:/[\w./-]*\w)?",
     "handle": r"[@#][a-z][\w.-]*\w",
-    "date": rf"\d{{4}}-\d\d-\d\d|{_MONTH}\.? (?:the )?{_DAY}(?:,? \d{{4}})?(?![:.]\d)|(?:the )?{_DAY} (?:of )?{_MONTH}"
+    "date": rf"\d{{4}}-\d\d-\d\d|{_MONTH}\.? (?:the )?{_DAY}(?:,? \d{{4}})?(?![:.]\d)|(?:the )?{_DAY} "
+    rf"(?:of )?{_MONTH}"
     rf"(?:,? \d{{4}})?|\d\d?/\d\d?/\d{{2,4}}|the \d\d?(?:st|nd|rd|th)(?! (?!of|now|and|at|so|instead)[a-z])",
     "phone": r"\+\d[\d ()-]{6,18}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{3,4}|\d{3}-\d{4}|0\d{3,4} ?\d{6,7}",
     "ip": r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?",
     "version": r"v\d+(?:\.\d+)*(?:-\w+)?|\d+\.\d+\.\d+(?:-\w+)?",
-    "clock": r"\d\d?(?::\d\d)? ?(?:[ap]m)? ?[-–] ?\d\d?(?::\d\d)? ?[ap]m|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d(?::\d\d)?|noon|midday|midnight|\d\d? o'clock",
+    "clock": r"\d\d?(?::\d\d)? ?(?:[ap]m)? ?[-–] ?\d\d?(?::\d\d)? ?[ap]m|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b"
+    r"|\d\d?:\d\d(?::\d\d)?|noon|midday|midnight|\d\d? o'clock",
     "money": rf"(?:{_SIGNS}) ?{_DIGITS}(?: ?(?:k|m|million|thousand)\b)?(?:[-–](?:{_SIGNS})?{_DIGITS}k?)?"
     rf"|{_NUMBER}k? ?(?:{either(CURRENCIES)}|grand)|(?:[2-9]\d|\d{{3}})(?:\.\d)?k",
     "thousands": r"1?\d(?:\.\d)?k",
     "height": r"[3-7]'\d\d?\"?",
     "percent": rf"{_RANGE} ?(?:%|percent|per cent)",
     "frequency": rf"(?:once|twice|thrice|{_RANGE} ?(?:x|times|days|nights|mornings|evenings))"
-    rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"
+    rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|"
+    rf"(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"
     rf"|{_WEEKDAY}s(?:(?:,| and|, and) {_WEEKDAY}s)+"
     r"|daily|nightly|weekly|bi-?weekly|fortnightly|monthly|quarterly|yearly|annually",
     "times": rf"twice|thrice|{_NUMBER} times(?! (?:as|more|less|faster|bigger))",
     "weekday": rf"{_WEEKDAY}s|{_WEEKDAY} (?:morning|afternoon|evening|night)s",
     "age": rf"{_NUMBER}[ -](?:years?|months?|yrs?)[ -]old|\d\d? ?y/?o",
     "duration": r"an? (?:hour|day|week|month|year) and a half|half an hour",
-    "rate": rf"(?:a|an|per|each) (?:{_PERIOD}|hour|head|person)(?! (?:ago|back|and a half|or two|off|from))|/(?:mo|month|yr|year|hr|hour|week)",
-    "unit": rf"(?:(?<!\S)[-−](?=\d))?{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: (?:and )?\d\d? ?{_TIME_UNIT})?",
+    "rate": rf"(?:a|an|per|each) (?:{_PERIOD}|hour|head|person)(?! (?:ago|back|and a half|or two|off|from))"
+    rf"|/(?:mo|month|yr|year|hr|hour|week)",
+    "unit": rf"(?:(?<!\S)[-−](?=\d))?{_RANGE}[ -]?(?P<name>{either(UNITS)})(?: "
+    rf"(?:and )?\d\d? ?{_TIME_UNIT})?",
     "ordinal": rf"\d{{1,6}}(?:st|nd|rd|th)|{either(NUMBERS['ordinal'][2:])}",
     "number": _RANGE,
-    "id": r"(?-i:[A-Z]{1,3}\d{1,4}[A-Z]? \d?[A-Z]{2,3})|#\d+|(?=[a-z_-]{0,24}\d)[a-z0-9]+(?:[-_/][a-z0-9]+)+|(?=[a-z]{0,24}\d)[a-z0-9]{6,}|\d{1,3},\d{3}[a-z]{2,4}",
+    "id": r"(?-i:[A-Z]{1,3}\d{1,4}[A-Z]? \d?[A-Z]{2,3})|#\d+|(?=[a-z_-]{0,24}\d)[a-z0-9]+"
+    r"(?:[-_/][a-z0-9]+)+|(?=[a-z]{0,24}\d)[a-z0-9]{6,}|\d{1,3},\d{3}[a-z]{2,4}",
 }
 _VALUE = re.compile(
     r"(?<![\w@#])(?<!\w[-/.:])(?:"
@@ -108,7 +118,12 @@ def unit_in(text: str, measure: str) -> str | None:
 
 def comparable(text: str) -> str:
     """A value in one spelling, so that "Four" equals "4" and "14 April" equals "Apr 14th"."""
-    lower = re.sub(r"\b(?:the|of|on|at|by|about|around|a|per|past|last|now|over|almost|nearly|roughly)\b|(?<=\d)(?:st|nd|rd|th)\b", " ", text.lower())
+    lower = re.sub(
+        r"\b(?:the|of|on|at|by|about|around|a|per|past|last|now|over|almost|nearly|roughly)\b|(?<=\d)(?:st"
+        r"|nd|rd|th)\b",
+        " ",
+        text.lower(),
+    )
     codes = [CURRENCIES[match[0]].lower() for match in _CURRENCY.finditer(lower)][:1]
     lower = _CURRENCY.sub(" ", lower)
     lower = re.sub(r"\btwice\b", "2 times", re.sub(r"\bonce\b|\bevery\b", "1 times", lower))
@@ -116,4 +131,6 @@ def comparable(text: str) -> str:
     lower = _FIRST_NUMBER.sub(lambda m: m[0] if m[0].count(".") else f" {number_in(m[0]):.0f} ", lower)
     parts = ["minus"] * text.startswith(("-", "−")) + re.findall(r"\d+(?:\.\d+)*|[^\W\d]+", lower)
     months = [part[:3] for part in parts if part in NUMBERS["months"]]
-    return " ".join(months + [part.removesuffix("s") for part in parts if part not in NUMBERS["months"]] + codes)
+    return " ".join(
+        months + [part.removesuffix("s") for part in parts if part not in NUMBERS["months"]] + codes
+    )

@@ -19,8 +19,12 @@ _TOKEN = re.compile(
 )
 _CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'": "'s"}
 _MARKS = {",": ",", "&": "&", "@": "IN", "->": "TO", "→": "TO"}
-_CONTRACTS_IS = frozenset(["it", "he", "she", "that", "there", "here", "what", "who", "where", "how", "everything"])
-_TIME_LINKS = frozenset(["on", "in", "at", "by", "until", "till", "since", "for", "from", "to", "before", "after", "during"])
+_CONTRACTS_IS = frozenset(
+    ["it", "he", "she", "that", "there", "here", "what", "who", "where", "how", "everything"]
+)
+_TIME_LINKS = frozenset(
+    ["on", "in", "at", "by", "until", "till", "since", "for", "from", "to", "before", "after", "during"]
+)
 _LONGEST_PHRASE = 4
 _STAND_INS = {"TIME": "today", "VALUE": "42", "NNP": "Acme"}
 
@@ -84,19 +88,32 @@ def read_words(sentence: Sentence, at: datetime) -> list[Word]:
 def _with_apostrophes(words: list[Word]) -> Iterator[Word]:
     """At the start of a clause, "were living" is "we're living"."""
     for before, word, after in zip([None, *words], words, [*words[1:], None], strict=False):
-        opens = before is None or before.tag in (",", ":") and not any(w.text.istitle() for w in words) or before.lower in ("so", "now")
-        if word.text == "were" and opens and after and (after.lower.endswith("ing") or TAGS.get(after.lower) in ("IN", "RB")):
+        opens = (
+            before is None
+            or (before.tag in (",", ":") and not any(w.text.istitle() for w in words))
+            or before.lower in ("so", "now")
+        )
+        if (
+            word.text == "were"
+            and opens
+            and after
+            and (after.lower.endswith("ing") or TAGS.get(after.lower) in ("IN", "RB"))
+        ):
             yield from (replace(word, text=text, lower="", lemma="") for text in ("we", "are"))
         else:
             yield word
 
 
 def _unriddled(words: list[Word]) -> list[Word]:
-    """"Guess who moved" is "I moved"."""
+    """ "Guess who moved" is "I moved"."""
     if [word.lower for word in words[:2]] != ["guess", "who"] or len(words) < 3:
         return words
     verb = {"is": "am", "has": "have"}.get(words[2].lower, words[2].text)
-    return [Word("I", words[0].start, words[1].end), replace(words[2], text=verb, lower="", lemma=""), *words[3:]]
+    return [
+        Word("I", words[0].start, words[1].end),
+        replace(words[2], text=verb, lower="", lemma=""),
+        *words[3:],
+    ]
 
 
 def for_tagger(words: Sequence[Word]) -> tuple[str, list[int]]:
@@ -111,7 +128,11 @@ def for_tagger(words: Sequence[Word]) -> tuple[str, list[int]]:
 
 def _wholes(text: str, at: datetime) -> list[Word]:
     """Time phrases and values, in order. A time phrase keeps the measure of the value in it."""
-    titles = [match.span() for match in _TOKEN.finditer(text) if match["title"]] if re.search("[\"'`]", text) else []
+    titles = (
+        [match.span() for match in _TOKEN.finditer(text) if match["title"]]
+        if re.search("[\"'`]", text)
+        else []
+    )
     values = [v for v in find_values(text) if not any(start <= v.start < end for start, end in titles)]
     wholes = []
     for span in find_times(text, at):
@@ -122,7 +143,9 @@ def _wholes(text: str, at: datetime) -> list[Word]:
         values = [value for value in values if value not in inside]
         first = span.text.split()[0]
         if first.lower() in _TIME_LINKS and first != span.text:
-            wholes.append(Word(first, start, start + len(first), "IN", lower=SPELLINGS.get(first.lower(), "")))
+            wholes.append(
+                Word(first, start, start + len(first), "IN", lower=SPELLINGS.get(first.lower(), ""))
+            )
             start = end - len(span.text[len(first) :].lstrip())
         measure = "duration" if span.relation == "for" else "date"
         wholes.append(Word(text[start:end], start, end, "TIME", measure=measure, time=span))
@@ -133,8 +156,15 @@ def _wholes(text: str, at: datetime) -> list[Word]:
             continue
         if text[start:end].lower() == "one day" and re.search(r"\b(?:to|will|i) $|^$", text[:start], re.I):
             continue
-        amounts = (other for other in values if other.measure in ("number", "duration", "distance", "money") or text[other.start : other.end].lower() == "an hour")
-        if re.fullmatch(r"(?:each|every) (?:day|morning|night|week|month)|daily", text[start:end], re.I) and any(0 <= start - other.end <= 12 for other in amounts):
+        amounts = (
+            other
+            for other in values
+            if other.measure in ("number", "duration", "distance", "money")
+            or text[other.start : other.end].lower() == "an hour"
+        )
+        if re.fullmatch(
+            r"(?:each|every) (?:day|morning|night|week|month)|daily", text[start:end], re.I
+        ) and any(0 <= start - other.end <= 12 for other in amounts):
             measure = "rate"  # two hours each day
         tag = {"number": "CD", "ordinal": "JJ", "rate": "RB"}.get(measure, "VALUE")
         wholes.append(Word(text[start:end], start, end, tag, measure=measure))
@@ -180,7 +210,11 @@ def _join_phrases(words: list[Word]) -> Iterator[Word]:
             group = words[index : index + size]
             phrase = " ".join(word.lower for word in group)
             if size == 1 or phrase in TAGS or phrase in FILLERS:
-                yield group[0] if size == 1 else Word(render(group), group[0].start, group[-1].end, lower=phrase)
+                yield (
+                    group[0]
+                    if size == 1
+                    else Word(render(group), group[0].start, group[-1].end, lower=phrase)
+                )
                 index += size
                 break
 
@@ -189,11 +223,22 @@ def _without_fillers(words: list[Word]) -> list[Word]:
     kept: list[Word] = []
     for word, following in zip(words, [*words[1:], None], strict=False):
         opens = not kept or kept[-1].tag in (",", ":")
-        is_set_off = following is None or following.tag in (",", ":") or following.lower in ("i", "my", "we", "our") or word.lower == "sorry"
-        is_filler = word.lower in FILLERS and not word.tag and not (word.lower in ("ok", "okay") and not opens)
-        opens_idly = word.lower in OPENING_FILLERS and (is_set_off and opens or not kept and word.lower in TAGS)
+        is_set_off = (
+            following is None
+            or following.tag in (",", ":")
+            or following.lower in ("i", "my", "we", "our")
+            or word.lower == "sorry"
+        )
+        is_filler = (
+            word.lower in FILLERS and not word.tag and not (word.lower in ("ok", "okay") and not opens)
+        )
+        opens_idly = word.lower in OPENING_FILLERS and (
+            (is_set_off and opens) or (not kept and word.lower in TAGS)
+        )
         if is_filler or (opens_idly and not (kept and word.lower in ("and", "but", "so"))):
             continue
-        if not (opens and word.tag in (",", ":") and word.text != "(") and not (not kept and word.lower == "so"):
+        if not (opens and word.tag in (",", ":") and word.text != "(") and not (
+            not kept and word.lower == "so"
+        ):
             kept.append(word)
     return kept
