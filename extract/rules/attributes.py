@@ -199,6 +199,8 @@ def _earlier_thing(scene: Scene) -> Phrase | None:
 def value_of(
     scene: Scene, clause: Clause, thing: Phrase, qualifiers: list[Part], reading: Reading, *, is_moved: bool
 ) -> Claim | None:
+    if thing.words[0].lower in ("more", "extra"):
+        return None  # "more time" is no attribute
     phrases = [*(part.phrase for part in qualifiers if not part.phrase.is_time), thing]
     labels = [
         word

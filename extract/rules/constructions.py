@@ -58,7 +58,9 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
         return granted
     stated = _stated(scene, clause)
     if any(claim.exclusive and claim.measure for claim in granted):
-        stated = [claim for claim in stated if not claim.measure and claim.kind != "plan"]
+        values = [claim.object.split()[0] for claim in granted if claim.exclusive and claim.measure]
+        stated = [c for c in stated if not c.measure and c.kind != "plan"]
+        stated = [c for c in stated if c.predicate != "has" or not c.object.startswith(tuple(values))]
     if not any(
         claim.kind != "event"
         and (

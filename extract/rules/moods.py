@@ -163,6 +163,7 @@ def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
     )
     is_real = previous is not None and previous.mood == "statement" and previous.aim in ("", "start", "stop")
     if clause.subject is clause.antecedent:
+        is_known = is_known or (is_real and clause.opener == "which" and clause.lemma == "bring")
         return "statement" if is_known or (is_real and previous and previous.lemma == "have") else "unreal"
     return "statement" if clause.is_done or clause.is_perfect or bool(clause.mark) else "unreal"
 

@@ -1,6 +1,6 @@
 """News whose grammar was not understood, but which may still revise something that is known.
 
-"My tutor let me have till 9 May for the thesis" fits no construction. It does hold a date, a sign
+"Got more time for the thesis, till 9 May" fits no construction. It does hold a date, a sign
 of change and the word "thesis". The claims made here count only if an earlier claim fits them.
 """
 

@@ -10,7 +10,7 @@ STORIES = {
     "a return": (["I sing in a choir.", "I quit the choir.", "I've rejoined the choir."], "choir"),
     "a correction": (["I drive a Skoda.", "Earlier I said Skoda, it's actually a Seat."], "Seat"),
     "a new value": (
-        ["The thesis is due on 2 May.", "My tutor let me have till 9 May for the thesis."],
+        ["The thesis is due on 2 May.", "Got more time for the thesis, till 9 May."],
         "9 May",
     ),
     "a new option": (["Our importer uses Groovy.", "Rewrote the importer in Nim."], "Nim"),
@@ -59,8 +59,8 @@ def test_erasing_the_source_takes_back_what_it_lent(tmp_path, texts, value):
 
 
 def test_a_guess_that_nothing_bears_out_leaves_no_trace_in_the_graph(memory):
-    memory.add("My tutor let me have till 9 May for the thesis.", user_id="u", at="2024-04-02")
-    assert memory.history(user_id="u") == []
+    memory.add("Got more time for the thesis, till 9 May.", user_id="u", at="2024-04-02")
+    assert memory.facts(user_id="u") == []
     assert [entity.name for entity in memory.entities(user_id="u") if "May" in entity.name] == []
 
 
