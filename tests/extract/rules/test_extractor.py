@@ -108,9 +108,12 @@ def test_budgets_for_different_things_do_not_replace_each_other(memory):
     assert sorted(fact.object for fact in memory.facts(user_id="u", predicate="budget")) == ["$40", "$900"]
 
 
-WORDS = """I my we me it she 's the a not no to of in at and but that who which , . ! ? : ( ) " is was have been will
-moved live living work quit back again now instead here were guess home job dog sister Ida Leeds Vim three $40 10k
-Friday 9 May weekly twice sorry meant best mine since as being called aka ago every day O- 5'9"""
+WORDS = """
+I my we me it she 's the a not no to of in at and but that who which , . ! ? : ( ) " is was have been
+will moved live living work quit back again now instead here were guess home job dog sister Ida Leeds
+Vim three $40 10k Friday 9 May weekly twice sorry meant best mine since as being called aka ago every
+day O- 5'9
+"""
 
 
 @settings(max_examples=400)
