@@ -26,7 +26,7 @@ GUESSES = frozenset([RETURNED, REVISED, SWITCHED])
 """Claims with these give no fact unless something earlier fits."""
 
 _BRIEF = 160
-_NEAR_IN_TIME = timedelta(days=60)
+_NEAR_IN_TIME = timedelta(days=190)
 _POSTS = frozenset(["works_at", "studies_at", "on_team"])
 _OPTIONS = frozenset(["uses", "chose", "drives", "subscribes_to", "decided_to"])
 _UNTYPED = frozenset(["", "company", "place", "tool", "app", "software"])
@@ -134,7 +134,8 @@ class Echoes:
     def _topic(self, record: RecordedClaim) -> set[str]:
         claim = record.claim
         subject = "" if claim.subject == record.message.speaker else claim.subject
-        return set(self._stems(f"{subject} {claim.topic}"))
+        verb = claim.context if claim.measure == "choice" and not claim.topic else ""
+        return set(self._stems(f"{subject} {claim.topic} {verb}"))
 
     def _revised_source(self, echo: RecordedClaim, earlier: list[RecordedClaim]) -> RecordedClaim | None:
         """The value whose topic the echo names best. Where two topics tie, neither."""

@@ -9,10 +9,10 @@ import Stemmer
 
 from .echoes import GUESSES
 from .entities import Entities, gives_alias
-from .model import RecordedClaim
+from .model import Claim, RecordedClaim
 from .names import name_key, without_currency
 from .ontology import Vocabulary
-from .topics import Topic
+from .topics import BRIEF, Topic
 
 _FUNCTION_WORDS = frozenset("a an the my our of to for in on at with and s is has was".split())  # noqa: SIM905
 _SAID_OF_ANY_TASTE = frozenset(
@@ -24,6 +24,12 @@ _SAID_OF_ANY_TASTE = frozenset(
 def _deed(stem: str) -> str:
     """When the inspectors come is when they inspect."""
     return re.sub(r"(?<=\w{5})[eo]r$", "", stem)
+
+
+def _doing(claim: Claim) -> str:
+    """Who quits smoking is no longer a smoker."""
+    is_doer = claim.predicate in ("is", "works_as") and claim.object.endswith("er")
+    return claim.object.split()[-1][:-2] + "ing" if is_doer else ""
 
 
 def _core(phrase: str) -> str:
@@ -64,6 +70,7 @@ class Closing:
     negated: bool = False
     kind: str = ""
     spares_lasting: bool = False
+    spares_plans: bool = False
 
     def cues(self) -> list[Cue]:
         words = (*self.words, "") if self.reach == "wider" and self.words else self.words or ("",)
@@ -85,7 +92,7 @@ class Closing:
             ) or own == other.words
         if self.reach == "wider":
             return other.words <= own
-        if other.record.claim.kind == "plan" and own and own.isdisjoint(other.core):
+        if other.record.claim.kind == "plan" and (self.spares_plans or (own and own.isdisjoint(other.core))):
             return False  # selling the van leaves the plan to buy a shed for the van
         # Giving up coffee leaves the coffee table alone.
         is_other_thing = (
@@ -155,7 +162,8 @@ class Placer:
         negated, is_event = claim.stance == "deny", claim.kind == "event"
         holds_one = (claim.exclusive or vocabulary.holds_one(predicate)) and not (negated or is_event)
         compared = name_key(claim.value) if claim.value and (holds_one or not claim.measure) else target
-        value = " ".join(self._stemmer.stemWords(compared.split()))
+        is_name = vocabulary.holds_one(predicate) and not claim.measure  # Orbital is not Orbit
+        value = compared if is_name else " ".join(self._stemmer.stemWords(compared.split()))
         slot = None
         is_idle = predicate in GUESSES  # a guess that nothing earlier bore out
         if claim.stance != "end" and not is_idle and not gives_alias(claim, record.message.speaker):
@@ -188,7 +196,13 @@ class Placer:
             predicates=(predicate, "likes") if is_favorite else (predicate,),
             words=frozenset(self.stems(target)),
             core=frozenset(self.stems(_core(claim.object))),
-            implied=frozenset((*verb, *self.stems(" ".join(k for k in kinds[:2] if " " not in k)))),
+            implied=frozenset(
+                (
+                    *verb,
+                    *self.stems(_doing(claim)),
+                    *self.stems(" ".join(k for k in kinds[:2] if " " not in k)),
+                )
+            ),
             kinds=kinds,
             is_lasting=is_favorite or vocabulary.is_lasting(predicate),
             closings=() if is_idle else tuple(self._closings(record, subject, predicate, about)),
@@ -220,8 +234,16 @@ class Placer:
         if claim.stance in ("end", "deny"):
             if words or (predicate and not claim.object):
                 reach: Literal["named", "narrower"] = "named" if claim.stance == "end" else "narrower"
+                is_aside = len(record.message.text) >= BRIEF and claim.object.islower() and len(words) == 1
                 yield Closing(
-                    subject, predicate, about, words, reach, kind=kind, spares_lasting=not predicate
+                    subject,
+                    predicate,
+                    about,
+                    words,
+                    reach,
+                    kind=kind,
+                    spares_lasting=not predicate,
+                    spares_plans=is_aside,
                 )
         elif claim.kind != "event" and not record.is_over:
             yield Closing(subject, predicate, about, words, "wider", negated=True)

@@ -29,7 +29,7 @@ _NOT_YET_CHOSEN = frozenset(["has", "considers", "wants_to", "needs_to", "tries_
 _COUNTED_ANYWHERE = frozenset(["point", "time", "mile", "comment", "like", "view", "item", "person"])
 """A count of these is of something that the rest of the clause has to name."""
 _NOT_DOING = frozenset(["have", "spend", "pace", "start", "need", "add", "sell", "lose"])
-_BRIEF = 200
+BRIEF = 200
 """In a longer message, a word of change says too little to close anything on a guess."""
 _EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
 
@@ -182,7 +182,7 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     is_adrift = (
         is_counted and after <= _COUNTED_ANYWHERE and not (earlier.context | before - after) & later.context
     )
-    if is_adrift and not (new.changed and len(later.record.message.text) < _BRIEF):
+    if is_adrift and not (new.changed and len(later.record.message.text) < BRIEF):
         return Likeness.NONE
     is_same_verb = old.predicate == new.predicate or (bool(old.activity) and old.activity == new.activity)
     if before == after:
@@ -234,7 +234,7 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
         return Likeness.NONE
     is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
     shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
-    is_brief = len(later.record.message.text) < _BRIEF
+    is_brief = len(later.record.message.text) < BRIEF
     is_overruled = (
         new.activity == "decide"
         and old.predicate not in _NOT_YET_CHOSEN
@@ -253,7 +253,11 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     is_named_tool = (
         new.predicate == "uses" and not old.object_type and old.value[:1].isupper() and earlier.is_speaker
     )
-    is_switch = is_named_tool or (old.predicate == new.predicate and new.predicate in ("uses", "chose"))
+    are_names = old.value[:1].isupper() and new.value[:1].isupper() and old.kind == new.kind == "state"
+    is_renewed = are_names and old.predicate == new.predicate and not (before or after)  # goes to Acme now
+    is_switch = (
+        is_renewed or is_named_tool or (old.predicate == new.predicate and new.predicate in ("uses", "chose"))
+    )
     is_open = is_same_type or (not (before and after) and (not old.object_type or earlier.is_tool))
     is_guessed = (
         is_switch

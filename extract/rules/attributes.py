@@ -85,6 +85,15 @@ def valued_thing(scene: Scene, clause: Clause) -> list[Claim]:
     return claims
 
 
+def owed_by(scene: Scene, clause: Clause) -> Iterator[Claim]:
+    """The form has to be in by 3 May."""
+    thing, who = clause.subject, scene.subject(clause)
+    for reading in readings(scene, clause.parts) if thing and who and who.kind == "thing" else ():
+        if thing and who and reading.measure == "date" and reading.part.link == "by":
+            fields = value_fields(clause, reading, content_words([thing]), scene) | {"activity": ""}
+            yield scene.claim(clause, who, "is_due", reading.word.text, **fields)
+
+
 def _is_schedule(clause: Clause, reading: Reading, values: int, *, is_moved: bool) -> bool:
     """Whether a date is the thing's own, and not just when the clause holds."""
     if reading.measure != "date":

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...kg.model import Claim
 from . import timing
+from .frames import classes
 from .lexicon import NOUNS, PEOPLE
 from .phrases import Phrase, read_run
 from .predication import Clause
@@ -97,7 +98,10 @@ def workplace(scene: Scene, clause: Clause, phrase: Phrase) -> Iterator[Claim]:
         if phrase is clause.subject
         else []
     )
-    place = next((p.phrase for p in after[:1] if p.link in ("at", "with") and p.phrase.is_name), None)
+    place = next(
+        (p.phrase for p in after[:1] if p.link in ("at", "with") and "<name>" in classes(scene, p.phrase)),
+        None,
+    )
     words = {word.lower for word in phrase.words}
     is_own = phrase.is_mine or (phrase.determiner is None and phrase.owner is None and clause.subject is None)
     is_here = (

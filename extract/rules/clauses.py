@@ -324,7 +324,14 @@ def _relate(clause: Clause, antecedent: Phrase | None, *, is_first: bool) -> Non
             w
             for w, n in zip(later, [*later[1:], None], strict=False)
             if w.tag in ("IN", "TO")
-            and (n is None or n.tag in ("IN", "RB") or (n.time and n.time.text == n.text))
+            and (
+                n is None
+                or n.tag in ("IN", "RB")
+                or (
+                    n.time
+                    and (n.time.text == n.text or n.lower.startswith("last ") or n.lower.endswith(" ago"))
+                )
+            )
         ),
         None,
     )

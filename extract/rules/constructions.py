@@ -83,6 +83,13 @@ def claims_of(scene: Scene, clause: Clause) -> list[Claim]:
 
 def _stated(scene: Scene, clause: Clause) -> list[Claim]:
     claims = list(biography.first_or_last_day(scene, clause)) or verdicts.of_the_speaker(scene, clause)
+    if (
+        clause.lead in ("need to", "have to")
+        and clause.subject
+        and clause.linked("by")
+        and not clause.is_negated
+    ):
+        claims = claims or list(attributes.owed_by(scene, clause))
     if clause.aim not in ("consider", "want"):
         claims = claims or attributes.valued_thing(scene, clause) or copulas.equation(scene, clause)
         claims = (

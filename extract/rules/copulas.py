@@ -58,6 +58,7 @@ def equation(scene: Scene, clause: Clause) -> list[Claim]:
         or clause.subject is None
         or direct is None
         or clause.is_negated
+        or clause.modal == "can"
     ):
         return []
     if (

@@ -49,7 +49,10 @@ def corrected(scene: Scene) -> list[Claim]:
     )
     old = next(_wrong_values(scene, is_sure=is_sure), None)
     is_likely = (
-        (text.lower().startswith(_OPENINGS) or (scene.is_terse and bool(_HESITATING.match(text))))
+        (
+            text.lower().startswith(_OPENINGS)
+            or (scene.is_terse and bool(_HESITATING.match(text) or re.search(r", sorry\W*$", text)))
+        )
         and len(text) < 120
         and not scene.is_changing
     )
@@ -125,6 +128,8 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     def offers(clause: Clause) -> bool:
         is_it = clause.subject is None or clause.subject.head.lower in ("it", "that", "he", "she", "they")
         is_contrast = clause.verb is None and any(part.is_denied for part in clause.parts[1:])
+        if clause.subject is None and any(part.phrase.value for part in clause.fronted):
+            return True  # 54, typed it wrong
         return is_contrast or (
             not (clause.is_negated or clause.antecedent or clause.opener == "which")
             and (
@@ -141,7 +146,7 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
         )
 
     for clause in sorted(filter(offers, scene.clauses), key=lambda clause: clause.verb is None):
-        for part in clause.parts:
+        for part in (*(clause.fronted if clause.subject is None else ()), *clause.parts):
             for phrase in (*part.phrase.apposed, part.phrase):
                 is_cue = bool(CORRECTING.search(phrase.text)) or phrase.head.lower in (
                     "wait",

@@ -39,6 +39,8 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     if phrase.head.lemma in NOUNS["jobs"]:
         if not clause.linked("at", "with"):
             yield scene.claim(clause, who, "works_at", "", **fields)
+    elif _is_only_some(scene, clause, part):
+        return
     elif part.is_action:
         yield scene.claim(clause, who, predicate, spell(following(clause.parts, part)[:2]), **fields)
     elif is_contentful(phrase) and not _is_left_somewhere(scene, clause, phrase):
@@ -59,6 +61,21 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
             Phrase(phrase.words[:-1]) if is_container and len(phrase.words) > 1 else phrase, dropped
         )
         yield scene.claim(clause, who, "", scene.name_in(phrase) or text, **fields)
+
+
+def _is_only_some(scene: Scene, clause: Clause, part: Part) -> bool:
+    """Who has sold some books has others."""
+    phrase = part.phrase
+    is_some = (
+        phrase.head.tag == "NNS"
+        and phrase.article not in ("my", "our", "the", "all")
+        and not phrase.is_pronoun
+    )
+    return (
+        is_some
+        and not (scene.is_brief or part.is_action)
+        and clause.lemma not in ("quit", "stop", "give", "cut")
+    )
 
 
 def _is_left_somewhere(scene: Scene, clause: Clause, phrase: Phrase) -> bool:
@@ -139,7 +156,9 @@ def without_object(scene: Scene, clause: Clause, who: Referent) -> Iterator[Clai
         if (
             clause.lemma != "quit"
             or named
-            or re.search(r"\b(?:job|boss|notice|work|cv|resume)\b", scene.message.text, re.I)
+            or re.search(
+                r"\b(?:job|boss|notice|work|cv|resume|business|career|freelance)\b", scene.message.text, re.I
+            )
         ):
             yield scene.claim(clause, who, "works_at", named if clause.lemma == "quit" else "", **fields)
     elif who.kind == "speaker" and (

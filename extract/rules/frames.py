@@ -58,6 +58,7 @@ def classes(scene: Scene, phrase: Phrase) -> list[str]:
         "degree": head.lower in ("phd", "degree", "masters", "mba", "course", "apprenticeship", "internship"),
         "habit": head.lemma == "habit",
         "account": head.lemma == "account",
+        "business": head.lemma in NOUNS["businesses"] and phrase.article in ("my", "our", "the"),
         "job": head.lemma in NOUNS["jobs"],
         "enthusiast": head.lemma in NOUNS["enthusiasts"],
         "person": role is not None and role.lemma in ROLES,
@@ -93,7 +94,7 @@ def _keys(scene: Scene, clause: Clause, verb: str, part: Part, previous: Part | 
     between = []
     if previous and previous.link and part.link and not part.is_listed:
         between += [f"{previous.link} {word}" for word in _stand_ins(scene, previous.phrase)]
-    if direct and is_after_object:
+    if direct and (is_after_object or (direct.phrase.head.lower == "me" and part is not direct)):
         between += _stand_ins(scene, direct.phrase)
     elif not part.link and direct and part is not direct and not part.is_listed:
         return
@@ -119,6 +120,8 @@ def _is_about_an_earlier_part(clause: Clause, verb: str, part: Part) -> bool:
     ]
     if part.is_listed or not part.link:
         return False
+    if part.link == "of" and "of" in earlier:
+        return True
     return ((verb == "be" or (verb, part.link) == ("go", "by")) and bool(earlier)) or (
         verb == "work" and "on" in earlier and not part.phrase.is_name
     )

@@ -163,7 +163,8 @@ def _read_verbs(clause: Clause, index: int) -> int:
             index = aimed
             continue
         if after is None or not after.is_verb or not _is_auxiliary(clause, word, after):
-            _read_have_got(clause)
+            _read_have_got(clause, after)
+
             return ahead
         index = ahead
 
@@ -248,8 +249,16 @@ _ACTIVE = frozenset(
 )
 
 
-def _read_have_got(clause: Clause) -> None:
-    if clause.verb and clause.verb.lower == "got" and clause.is_perfect and clause.tense == "present":
+def _read_have_got(clause: Clause, after: Word | None) -> None:
+    """I've got a dog, but not "I've got back into chess"."""
+    is_phrasal = after is not None and after.lower in ("back", "into", "out", "off")
+    if (
+        not is_phrasal
+        and clause.verb
+        and clause.verb.lower == "got"
+        and clause.is_perfect
+        and clause.tense == "present"
+    ):
         clause.verb.lemma, clause.is_perfect = "have", False
 
 

@@ -155,7 +155,12 @@ def value_fields(clause: Clause, reading: Reading, topic: list[Word], scene: Sce
         or (counted[-1].lemma if counted and measure == "count" and word.measure != "times" else ""),
         "context": " ".join(filter(None, (keywords(told).lower(), keywords(marks), *days))),
         "activity": _activity(clause, reading) if not is_moved else "",
-        "changed": is_moved or is_new or is_up or clause.says("change") or scene.is_changing,
+        "changed": is_moved
+        or clause.lemma in ("hit", "cross")
+        or is_new
+        or is_up
+        or clause.says("change")
+        or scene.is_changing,
     }
     if measure not in IDENTIFIERS | TIMES and (number := number_in(word.text)) is not None:
         unit = reading.noun.head.lower if reading.noun and measure == "count" else unit_in(word.text, measure)

@@ -131,7 +131,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
     ):
         return  # "I stay in Perth" is where one lives, but "I'm staying in Perth" is not
     if predicate == "lives_in" and any(
-        p.phrase.words[0].lower in NOUNS["second_homes"] - {"family"} and len(p.phrase.words) > 1
+        p.phrase.words[0].lower in NOUNS["second_homes"] - {"family"}
+        and clause.lemma in ("have", "own", "rent", "buy")
         for p in clause.parts
     ):
         return

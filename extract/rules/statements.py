@@ -182,7 +182,7 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     for part in parts:
         predicate, text = (
             predicate_of(clause, form, part.link),
-            _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at", "under", "by")),
+            _text(scene, clause, part, ("of", "for", "to", "on", "in", "with", "at", "under", "by", "from")),
         )
         predicate = "" if fields.get("stance") == "end" else predicate
         yield scene.claim(
@@ -338,7 +338,9 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
 def _is_no_happening(clause: Clause, first: Part, *, is_dated: bool) -> bool:
     """I found the plot slow. I've had a good run. The options that we discussed."""
     after = clause.parts[clause.parts.index(first) + 1 :][:1]
-    is_opinion = clause.lemma == "find" and any(p.phrase.is_adjective or p.is_action for p in after)
+    is_opinion = clause.lemma == "find" and (
+        any(p.is_action for p in after) or any(p.phrase.is_adjective and not p.link for p in clause.parts)
+    )
     is_ours = (
         clause.subject is not None
         and clause.subject.head.lower == "we"

@@ -183,6 +183,21 @@ def _mend(words: list[Word], index: int) -> None:
         and after.lower in ("for", "at")
     ):
         word.tag, word.lemma = "NN", word.lower  # I do *marketing* for Acme
+    elif (
+        word.tag == "VBG"
+        and index
+        and words[index - 1].lemma in ("migrate", "move", "switch", "port")
+        and after
+        and after.lower in ("to", "over", "from")
+    ):
+        word.tag, word.lemma = "NN", word.lower  # we moved *billing* to Stripe
+    elif (
+        word.lower == "quit"
+        and before
+        and before.lower in ("i", "we")
+        and not _is_inverted(words, words.index(before))
+    ):
+        word.tag, word.lemma = "VBD", "quit"
     elif word.lower == "her":
         word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
     elif (
@@ -229,7 +244,8 @@ def _mend(words: list[Word], index: int) -> None:
         and word.lower not in TAGS
         and not word.measure
         and index
-        and words[index - 1].lemma in VERBS["reacting"]
+        and words[index - 1].lemma
+        in VERBS["reacting"] | VERBS["choosing"] | {"use", "run", "install", "try", "take"}
         and words[index - 1].is_verb
         and not (after and (after.is_noun or after.tag == "JJ"))
         and not word.lower.endswith("ly")

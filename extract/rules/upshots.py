@@ -205,8 +205,17 @@ def _where_i_work(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
 
 
 def _given_up(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
-    """I cycle now instead of taking the bus."""
+    """I cycle now instead of taking the bus. Got a Kobo to replace the Kindle."""
     for clause in stated:
+        for action, thing in pairwise(
+            clause.parts if clause.is_done and scene.subject(clause) == scene.speaker else ()
+        ):
+            if (
+                action.is_action
+                and action.phrase.head.lemma == "replace"
+                and not (thing.link or clause.is_negated)
+            ):
+                yield from endings.ending(scene, clause, scene.speaker, "", thing)
         old = clause.linked("instead of", "rather than")
         is_news = (
             clause.says("change") or CHANGING.search(plain(scene.message.text[: old.start.start]))
