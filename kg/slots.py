@@ -26,7 +26,8 @@ class Slots:
         self._members: defaultdict[Slot, set[str]] = defaultdict(set)
         self._by_clause: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
         self._members_by_cue: defaultdict[Cue, set[str]] = defaultdict(set)
-        self._closers_by_cue: defaultdict[Cue, set[tuple[str, Closing]]] = defaultdict(set)
+        self._closings: defaultdict[Cue, set[Closing]] = defaultdict(set)
+        self._closing_claims: defaultdict[Closing, set[str]] = defaultdict(set)
 
     def update(self, removed: Iterable[RecordedClaim], added: Iterable[RecordedClaim]) -> set[Slot]:
         dirty: set[Slot] = set()
@@ -59,31 +60,31 @@ class Slots:
         )
         values = dict(_values(members))
         closed: defaultdict[str, set[str]] = defaultdict(set)
-        for member in members:
-            for closer in self._closers(member):
-                if self._placements[closer].slot != slot:
-                    closed[closer].add(values[member.record.id])
+        for closer, value in self._closers(members, values):
+            if self._placements[closer].slot != slot:
+                closed[closer].add(value)
         endings = [Ending(self._placements[i].record, reached.__contains__) for i, reached in closed.items()]
         assertions = [Assertion(member.record, values[member.record.id]) for member in members]
         return list(_with_old_news_past(assertions)), endings
 
-    def _closers(self, member: Placement) -> Iterator[str]:
-        found = {closer for cue in member.cues() for closer in self._closers_by_cue.get(cue, ())}
-        for claim_id, closing in found:
-            closer = self._placements[claim_id].record
-            is_sibling = closer.message.id == member.record.message.id and closer.claim.stance in (
-                "assert",
-                "correct",
-            )
-            is_own_plan = closer.message.id == member.record.message.id and member.record.claim.kind == "plan"
-            if closing.reaches(member) and not (
-                is_own_plan
-                or (is_sibling and closing.reach == "narrower")
-                or (is_sibling and closer.claim.start == member.record.claim.start)
-            ):
-                yield claim_id
-        yield from self._rivals.replacers(member.record.id)
-        yield from self._closers_of_base(member)
+    def _closers(self, members: list[Placement], values: dict[str, str]) -> Iterator[tuple[str, str]]:
+        """The id of each claim that reaches a member, with that member's value.
+
+        Claims that close alike are taken together, or a slot that often changes would take quadratic time.
+        """
+        reached: defaultdict[tuple[Closing, str], list[Placement]] = defaultdict(list)
+        for member in members:
+            value = values[member.record.id]
+            for closing in {closing for cue in member.cues() for closing in self._closings.get(cue, ())}:
+                if closing.reaches(member):
+                    reached[closing, value].append(member)
+            for claim_id in (*self._rivals.replacers(member.record.id), *self._closers_of_base(member)):
+                yield claim_id, value
+        for (closing, value), group in reached.items():
+            for claim_id in self._closing_claims[closing]:
+                closer = self._placements[claim_id].record
+                if not all(_spares(closer, closing, member.record) for member in group):
+                    yield claim_id, value
 
     def _closers_of_base(self, rider: Placement) -> Iterator[str]:
         """ "Has lived in Cork for a year" ends when "lives in Cork" does."""
@@ -113,8 +114,9 @@ class Slots:
         for cue in placement.cues():
             change(self._members_by_cue[cue], record.id)
         for closing in placement.closings:
-            for cue in closing.cues():
-                change(self._closers_by_cue[cue], (record.id, closing))
+            change(self._closing_claims[closing], record.id)
+            for cue in closing.cues() if present or not self._closing_claims[closing] else ():
+                change(self._closings[cue], closing)
 
     def _touched_by(self, placement: Placement) -> Iterator[Slot]:
         if placement.slot:
@@ -124,6 +126,14 @@ class Slots:
                 member = self._placements[claim_id]
                 if member.slot and closing.reaches(member):
                     yield member.slot
+
+
+def _spares(closer: RecordedClaim, closing: Closing, member: RecordedClaim) -> bool:
+    """A message does not close its own plan, nor what it states beside the closer."""
+    if closer.message.id != member.message.id:
+        return False
+    is_beside = closing.reach == "narrower" or closer.claim.start == member.claim.start
+    return member.claim.kind == "plan" or (closer.claim.stance in ("assert", "correct") and is_beside)
 
 
 def _with_old_news_past(assertions: list[Assertion]) -> Iterator[Assertion]:
