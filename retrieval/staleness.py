@@ -13,10 +13,10 @@ def has_ended(edge: Edge, moment: datetime) -> bool:
 
 def successor(edge: Edge, layer: Layer, moment: datetime) -> Edge | None:
     """The fact that holds in this one's place, however many came between."""
-    new, seen = edge, {edge.id}
+    new, seen, edges = edge, {edge.id}, layer.ledger.edges
     while new.superseded_by and new.superseded_by not in seen and not new.holds_at(moment):
         seen.add(new.superseded_by)
-        new = layer.ledger.edges.get(new.superseded_by, new)
+        new = edges.get(new.superseded_by, new)
     return new if new is not edge and new.holds_at(moment) else None
 
 

@@ -24,6 +24,7 @@ FAN_OUT = 12
 ANSWER_GAIN = 1.75
 """A chain that starts at the speaker has its answer at the far end."""
 DAMPING = 0.6
+STEPS = 31
 
 
 def walk(
@@ -112,7 +113,10 @@ def pagerank(edges: Sequence[Edge], strengths: Vectors, hubs: Collection[str]) -
     graph = networkx.Graph(links)
     # networkx.pagerank would bring in SciPy, and a subgraph this small is quicker as a dense matrix.
     moves = np.asarray(networkx.google_matrix(graph, DAMPING, restarts))
-    ranks = np.linalg.matrix_power(moves, 32)[0] * sum(restarts.values()) / (1 - DAMPING)
+    ranks = moves[0]
+    for _ in range(STEPS):
+        ranks = ranks @ moves
+    ranks = ranks * sum(restarts.values()) / (1 - DAMPING)
     for node, rank in zip(graph, ranks.tolist(), strict=True):
         if isinstance(node, int) and node not in restarts and rank > 1e-4:
             arrivals[node] = rank

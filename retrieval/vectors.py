@@ -1,5 +1,7 @@
 """Unit vectors: one byte a dimension in the journal, and a FAISS index over them in memory."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ Codes = NDArray[np.int8]
 
 _BLOCK = 256
 """So many unpacked rows stay in the processor's cache."""
+_STRIP = 16
+"""BLAS multiplies so few rows on the calling thread. See `_one_thread`."""
 
 
 def quantise(vectors: NDArray[np.float32]) -> Codes:
@@ -35,12 +39,31 @@ def likeness(vectors: NDArray[np.float32], bits: NDArray[np.uint8]) -> NDArray[n
     A vector has a cosine of about 0.8 with its own signs.
     """
     dimensions = vectors.shape[1]
-    products = np.empty((len(bits), len(vectors)), np.float32)
-    columns = np.ascontiguousarray(vectors.T)
-    for first in range(0, len(bits), _BLOCK):
-        ones = np.unpackbits(bits[first : first + _BLOCK], axis=-1, count=dimensions)
-        np.matmul(ones.astype(np.float32), columns, out=products[first : first + _BLOCK])
-    return np.ascontiguousarray((2 * products - vectors.sum(axis=1)).T / dimensions**0.5, np.float32)
+    strips = np.zeros((-(-len(bits) // _STRIP), _STRIP, bits.shape[1]), np.uint8)
+    strips.reshape(len(strips) * _STRIP, bits.shape[1])[: len(bits)] = bits
+    products = np.empty((len(strips), _STRIP, len(vectors)), np.float32)
+    columns, step = np.ascontiguousarray(vectors.T), _BLOCK // _STRIP
+    for first in range(0, len(strips), step):
+        ones = np.unpackbits(strips[first : first + step], axis=-1, count=dimensions)
+        np.matmul(ones.astype(np.float32), columns, out=products[first : first + step])
+    sums = products.reshape(len(strips) * _STRIP, len(vectors))[: len(bits)]
+    return np.ascontiguousarray((2 * sums - vectors.sum(axis=1)).T / dimensions**0.5, np.float32)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On a busy machine, waiting for a pool of threads takes several times as long as a whole search.
+
+    OpenMP keeps this setting for each thread, so the application's own use of FAISS is left alone.
+    """
+    import faiss
+
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
 
 
 class VectorIndex:
@@ -65,7 +88,8 @@ class VectorIndex:
                 self._index = faiss.IndexScalarQuantizer(
                     vectors.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
                 )
-            self._index.add(np.ascontiguousarray(vectors, dtype=np.float32))
+            with _one_thread():
+                self._index.add(np.ascontiguousarray(vectors, dtype=np.float32))
         return range(first, len(self))
 
     def search(
@@ -82,15 +106,17 @@ class VectorIndex:
 
             bitmap = np.packbits(among, bitorder="little")
             params = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bitmap))
-        cosines, rows = self._index.search(np.ascontiguousarray(query[None], np.float32), k, params=params)
+        with _one_thread():
+            cosines, rows = self._index.search(np.asarray(query[None], np.float32), k, params=params)
         return rows[0], cosines[0]
 
     def vectors(self, rows: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
         """The vectors of some rows."""
         if not len(rows):
             return np.empty((0, 0 if self._index is None else self._index.d), np.float32)
-        return np.asarray(self._index.reconstruct_batch(np.asarray(rows, dtype=np.int64)))
+        with _one_thread():
+            return np.asarray(self._index.reconstruct_batch(np.asarray(rows, dtype=np.int64)))
 
     def cosines(self, query: NDArray[np.float32], rows: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
         """The cosine of each of some rows, such as those that another signal found."""
-        return self.vectors(rows) @ query if len(rows) else np.empty(0, np.float32)
+        return np.asarray(np.vecdot(self.vectors(rows), query)) if len(rows) else np.empty(0, np.float32)

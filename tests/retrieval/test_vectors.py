@@ -24,3 +24,16 @@ def test_search_agrees_with_a_plain_product_when_rows_arrive_one_at_a_time():
 
 def test_an_empty_index_finds_nothing():
     assert len(VectorIndex().search(unit_vectors(1)[0], 5)[0]) == 0
+
+
+def test_the_applications_own_faiss_keeps_its_threads():
+    import faiss
+
+    before, index = faiss.omp_get_max_threads(), VectorIndex()
+    faiss.omp_set_num_threads(3)
+    try:
+        index.add(np.eye(4, dtype=np.float32))
+        index.search(np.ones(4, np.float32), 2)
+        assert faiss.omp_get_max_threads() == 3
+    finally:
+        faiss.omp_set_num_threads(before)
