@@ -230,6 +230,10 @@ class Placer:
                 "same" if set(old) < set(words) else "named",  # oat milk replaces milk, but not soy milk
                 kind=kind_of_old,
                 spares_lasting=is_open and claim.stance != "correct",
+                spares_plans=claim.kind == "state"
+                and claim.stance != "correct"
+                and claim.replaces.islower()
+                and claim.activity != "decide",
             )
         if claim.stance in ("end", "deny"):
             if words or (predicate and not claim.object):

@@ -25,13 +25,13 @@ _HELD_SIDE_BY_SIDE = frozenset(["email", "phone", "id", "url", "ip", "handle"])
 """People have several of these at once, so "my email" need not be "my work email"."""
 _LOOSE_TYPES = frozenset(["", "company", "place", "tool", "app", "software"])
 _HAVING = frozenset(["has", "drives", "uses", "chose"])
-_NOT_YET_CHOSEN = frozenset(["has", "considers", "wants_to", "needs_to", "tries_to"])
+_NOT_YET_CHOSEN = frozenset(["has", "plans", "considers", "wants_to", "needs_to", "tries_to"])
 _COUNTED_ANYWHERE = frozenset(["point", "time", "mile", "comment", "like", "view", "item", "person"])
 """A count of these is of something that the rest of the clause has to name."""
 _NOT_DOING = frozenset(["have", "spend", "pace", "start", "need", "add", "sell", "lose"])
 BRIEF = 200
 """In a longer message, a word of change says too little to close anything on a guess."""
-_EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor"])
+_EXCLUSIVE_ACTIVITIES = frozenset(["goal", "favor", "need"])
 
 
 class Likeness(IntEnum):
@@ -103,6 +103,10 @@ def _is_ambiguous(found: list[Topic]) -> bool:
 def _is_same_value(one: Topic, other: Topic) -> bool:
     if not {"choice", "money"}.isdisjoint((one.record.claim.measure, other.record.claim.measure)):
         return one.value <= other.value or other.value <= one.value
+    if one.record.claim.measure == "frequency" and (one.value <= other.value or other.value <= one.value):
+        return all(
+            word.endswith("day") and word != "day" for word in one.value ^ other.value
+        )  # it names the days
     return one.value == other.value
 
 
@@ -184,6 +188,12 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     )
     if is_adrift and not (new.changed and len(later.record.message.text) < BRIEF):
         return Likeness.NONE
+    names = (earlier.names | earlier.context_names, later.names | later.context_names)
+    is_aside = len(later.record.message.text) >= BRIEF
+    if is_aside and all(names) and names[0].isdisjoint(names[1]):
+        return Likeness.NONE
+    if is_aside and not (has_grown or before <= after or after <= before):
+        return Likeness.NONE
     is_same_verb = old.predicate == new.predicate or (bool(old.activity) and old.activity == new.activity)
     if before == after:
         return Likeness.SAME if before or is_same_verb else Likeness.NONE
@@ -235,9 +245,12 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
     is_same_relation = is_same_type or old.predicate == new.predicate != "uses"
     shares = bool(before & after) and not (_differ(before, after) and earlier.head == later.head)
     is_brief = len(later.record.message.text) < BRIEF
+    if not is_brief and not (is_same_relation and before == after and (new.exclusive or new.changed)):
+        return Likeness.NONE  # in a long message, a choice is more often a detail than a reversal
     is_overruled = (
         new.activity == "decide"
         and old.predicate not in _NOT_YET_CHOSEN
+        and (old.kind != "plan" or is_same_type)
         and (before <= after or after <= before or earlier.head == later.head)
     )
     if shares and (new.changed or is_overruled):

@@ -94,6 +94,8 @@ def _sentences(question: str, reply: str) -> list[str]:
     answer = (
         "" if _FULL_SENTENCE.search(rest) or _EVASIVE.match(rest) else rest[hedge.end() if hedge else 0 :]
     )
+    if len(answer) == 1 and answer.isalpha():
+        return []  # a letter of a quiz
     if answer and not no:
         for pattern, template in _OPEN:
             if match := pattern.fullmatch(question):

@@ -334,6 +334,8 @@ def attribute_claim(
     ):
         return None
     predicate = scene.vocabulary.canonical(" ".join(word.text for word in words))
+    if predicate in ("works_as", "works_at", "lives_in", "name") and fields.get("measure") != "choice":
+        return None  # "a new job in three months" gives the job no value
     told = [part for part in qualifiers if is_contentful(part.phrase)][:2]
     if told and len(text.split()) + len(spell(told, with_link=True).split()) <= 10:
         text = f"{text} {spell(told, with_link=True)}"

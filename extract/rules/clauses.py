@@ -45,7 +45,7 @@ class _Segment:
 
 
 def find_clauses(words: list[Word]) -> list[Clause]:
-    segments = [piece for segment in _segments(words) for piece in _one_verb_each(segment)]
+    segments = [piece for segment in _segments(words) for piece in _one_verb_each(segment) if piece.words]
     read = [read_clause(segment.words, segment.opener, segment.mark) for segment in segments]
     clauses: list[Clause] = []
     for index, clause in enumerate(read):
@@ -228,10 +228,12 @@ def _complete(clause: Clause, before: list[Clause]) -> None:
     elif clause.subject and (is_attached or clause.opener in ("that", "like")) and (reports or is_whole):
         clause.governor = previous
     elif clause.opener in _RELATIVES or (is_attached and clause.subject and last and _has_gap(clause, last)):
-        is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit"}
+        is_got = clause.lemma in VERBS["acquiring"] | {"cost", "arrive", "find", "inherit", "meet"}
         link = previous.parts[-1].link if len(previous.parts) > 1 else ""
-        is_origin = link in ("from", "at") or (
-            link == "for" and last is not None and (last.is_name or last.head.lemma in ROLES)
+        is_origin = (
+            link in ("from", "at")
+            or (link == "with" and clause.lemma != "meet")
+            or (link == "for" and last is not None and (last.is_name or last.head.lemma in ROLES))
         )
         is_author = (link == "by" and clause.opener == "which") or (is_origin and is_got)
         if (
@@ -414,7 +416,8 @@ def _agrees(clause: Clause, first: Word, previous: Clause) -> bool:
         and clause.parts[0].link in ("with", "by")
         and previous.tense != "past"
     )
-    if (first.tag == "VBZ" and is_speaker) or is_descriptive:
+    is_request = first.tag in ("VB", "VBP") and clause.object is not None and clause.object.head.lower == "me"
+    if (first.tag == "VBZ" and is_speaker) or is_descriptive or is_request:
         return False
     if not clause.opener and first.tag != "VBZ":
         return (

@@ -195,6 +195,8 @@ def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) ->
         scene.cast.append(replace(role, name=text, is_named=True))
         yield has_role(scene, clause, owner, role, text, **fields)
     elif is_favorite and not named.is_pronoun and not is_vague(named):
+        if named.is_adjective and not (scene.types(named) or scene.is_terse):
+            return  # my favourite jumper is soft
         yield from _favorite(scene, clause, owner, owned, spell(value), fields)
     elif scene.role_in(owned) or not (
         is_contentful(named)

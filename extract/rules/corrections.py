@@ -20,6 +20,7 @@ _HINTING = finder(CORRECTIONS["hints"])
 _HESITATING = re.compile(
     r"(?:\w+,? ){0,2}(?:wait|no|actually|technically)\b(?! (?:more|longer|idea|one|way))", re.I
 )
+_SHORT = 100
 _MISTYPED = 65
 """How alike, out of 100, a word and its correction are taken to be."""
 _OPENINGS = (
@@ -73,7 +74,7 @@ def corrected(scene: Scene) -> list[Claim]:
             or claim.exclusive
             or scene.vocabulary.holds_one(claim.predicate)
         )
-        wrong = old or (_same_kind(scene, claim) if is_sure or holds_one else "")
+        wrong = old or (_same_kind(scene, claim) if (is_sure and len(text) < _SHORT) or holds_one else "")
         if wrong or (is_sure and holds_one):
             fixed = replace(
                 claim,
@@ -204,6 +205,7 @@ def _restated(scene: Scene, old: str | None, *, is_sure: bool) -> Iterator[Claim
         sum(fit(claim)[2] for claim in said) == 1
         and scene.is_terse
         and (is_sure or not old)
+        and not any(c.isdigit() for claim in said for c in claim.object)
         and not word
         and earlier is not None
         and earlier.is_brief

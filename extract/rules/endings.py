@@ -39,7 +39,7 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     if phrase.head.lemma in NOUNS["jobs"]:
         if not clause.linked("at", "with"):
             yield scene.claim(clause, who, "works_at", "", **fields)
-    elif _is_only_some(scene, clause, part):
+    elif _is_only_some(scene, clause, part) or (part.is_action and not phrase.head.lower.endswith("ing")):
         return
     elif part.is_action:
         yield scene.claim(clause, who, predicate, spell(following(clause.parts, part)[:2]), **fields)

@@ -127,7 +127,7 @@ def _sound(claims: list[Claim], turn: Turn) -> Iterator[Claim]:
     """Each claim once, without those that rest on erased text or that the message itself ends."""
     ended = [set(claim.object.lower().split()) for claim in claims if claim.stance == "end" and claim.object]
     ended += [set(claim.replaces.lower().split()) for claim in claims if claim.replaces]
-    seen = set()
+    seen, filled = set(), set()
     for claim in claims:
         texts = (claim.subject, claim.predicate, claim.object, claim.value, claim.replaces)
         key = (claim.subject.lower(), claim.predicate, claim.object.lower(), claim.stance, claim.past)
@@ -143,7 +143,11 @@ def _sound(claims: list[Claim], turn: Turn) -> Iterator[Claim]:
         is_hearsay = turn.message.role == "assistant" and (
             claim.subject == USER or not (claim.measure or claim.kind == "event")
         )
-        if not (key in seen or is_ended or is_unfit or is_hearsay):
+        slot = (claim.subject, claim.predicate, claim.about, claim.past)
+        is_single = claim.exclusive and claim.stance == "assert" and claim.kind != "instruction"
+        is_second = is_single and slot in filled and not claim.changed  # it is of something else
+        if not (key in seen or is_ended or is_unfit or is_hearsay or is_second):
+            filled.update([slot] * is_single)
             seen.add(key)
             yield replace(
                 claim, topic=claim.topic.replace(REDACTED, ""), context=claim.context.replace(REDACTED, "")

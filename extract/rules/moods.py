@@ -56,6 +56,19 @@ def _mood(clause: Clause, previous: Clause | None, *, is_asked: bool) -> Mood:
         and previous.words[-1].lower in ("saying", "claiming", "pretending", "stating")
     ):
         return "unreal"
+    is_purpose = (previous is not None and previous.aim in ("want", "plan", "consider")) or (
+        previous is not None and previous.mood == "unreal"
+    )
+    if (
+        is_purpose
+        and not clause.governor
+        and not clause.antecedent
+        and (
+            clause.opener == "that"
+            or (clause.opener == "so" and clause.is_negated and clause.tense == "present")
+        )
+    ):
+        return "unreal"  # I want a routine, so I don't forget
     if clause.governor:
         return "statement" if _passes_on(clause.governor) else "unreal"
     if clause.antecedent:
@@ -165,6 +178,9 @@ def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
     if clause.subject is clause.antecedent:
         is_known = is_known or (is_real and clause.opener == "which" and clause.lemma == "bring")
         return "statement" if is_known or (is_real and previous and previous.lemma == "have") else "unreal"
+    bare = clause.antecedent
+    if len(bare.words) == 1 and bare.head.tag == "NNS" and not (bare.determiner or bare.owner or clause.mark):
+        return "unreal"  # "books I have read" names none
     return "statement" if clause.is_done or clause.is_perfect or bool(clause.mark) else "unreal"
 
 

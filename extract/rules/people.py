@@ -55,6 +55,9 @@ def has_role(
         and role.role not in ("friend", "colleague", "client", "customer", "student")
     ):
         fields |= {"measure": "choice", "topic": _kind_of(clause, role)}  # "my new doctor" replaces the last
+        fields["about"] = " ".join(word for word in _kind_of(clause, role).split()[:-1] if word != "line") * (
+            role.role == "manager"
+        )
         fields.setdefault(
             "changed",
             any(

@@ -3,6 +3,7 @@
 A claim about one names its measure and its topic, by which a later value finds the one that it replaces.
 """
 
+import re
 from dataclasses import dataclass
 
 from . import timing
@@ -58,6 +59,11 @@ def _reading(scene: Scene, parts: list[Part], part: Part) -> Reading | None:
     others = [w for w in phrase.words if w is not word and w.lower not in NOUNS["approximations"]]
     noun = Phrase(others, phrase.determiner, phrase.owner) if any(w.is_noun for w in others) else None
     is_before = noun is not None and phrase.words.index(word) < phrase.words.index(noun.head)
+    after = scene.message.text[phrase.words[-1].end :]
+    if re.match(r" (?:earlier|later|longer|shorter|away|ahead|behind)\b", after) or phrase.words[
+        -1
+    ].lower in ("earlier", "later"):
+        return None  # a difference
     if word.measure == "ordinal":
         return (
             Reading(part, word, "count", noun)

@@ -25,6 +25,13 @@ _TRAVELLING = finder(NOUNS["travels"])
 
 def framed(scene: Scene, clause: Clause, who: Referent) -> list[Claim] | None:
     """I live in Cork. We moved to Leeds. I gave up coffee. None if no frame fits."""
+    if (
+        not scene.is_terse
+        and clause.lemma in VERBS["reacting"]
+        and clause.object
+        and clause.object.head.lemma in NOUNS["offerings"]
+    ):
+        return []  # I like the ideas, especially the picnic
     said = scene.message.at
     effects = ["states", "ends"]
     if (
@@ -153,7 +160,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         )
     ):
         predicate = "member_of"
-    if predicate == "uses" and "dwelling" in scene.types(part.phrase):
+    is_exercise = clause.lemma == "run" and who.is_animate and not _is_product(scene, part.phrase)
+    if predicate == "uses" and (is_exercise or "dwelling" in scene.types(part.phrase)):
         return
     if (
         predicate == "works_at"
@@ -214,6 +222,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         or not is_start
     ):
         fields["changed"] = clause.aim == "decide" or (_is_instead(clause) and not clause.says("adding"))
+    if fields.get("past") and not scene.is_brief and not scene.vocabulary.holds_one(predicate):
+        fields["about"] = "formerly"  # who used to play for the school may still play
     fields["object_type"] = _type_for(scene, part, predicate)
     claim = scene.claim(clause, who, predicate, text, **fields)
     yield _refined(scene, clause, part, claim)
@@ -452,7 +462,13 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
             if "<dwelling>" in kinds
             else "kind"
         )
-        return replace(claim, about=about, changed=claim.changed and (is_named or "<dwelling>" not in kinds))
+        has_moved = claim.changed and (clause.lemma not in ("live", "be") or _is_instead(clause))
+        if claim.predicate == "lives_in" and not has_moved:
+            is_unknown = is_named and not scene.types(part.phrase) and not scene.is_brief
+            about = (
+                "district" if is_unknown else claim.object if about == "kind" else about
+            )  # it may lie in the town
+        return replace(claim, about=about, changed=has_moved and (is_named or "<dwelling>" not in kinds))
     if claim.predicate == "works_as" and (
         clause.says("adding") or any(p.is_listed and p is part for p in clause.parts)
     ):

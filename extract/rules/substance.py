@@ -3,7 +3,7 @@
 import re
 
 from ...kg.model import Claim
-from .lexicon import ADJECTIVES, NOUNS, TAGS
+from .lexicon import ADJECTIVES, NOUNS, TAGS, VERBS
 from .scene import Scene
 
 _BARE_ATTRIBUTES = frozenset(["time", "date", "cost", "price", "amount", "day", "total", "type"])
@@ -36,10 +36,18 @@ def _is_of_nothing(scene: Scene, claim: Claim) -> bool:
 def _is_hollow(scene: Scene, claim: Claim) -> bool:
     """ "I have tasks" and "I want to try some new things" name nothing in particular."""
     words = claim.object.split()
+    if (
+        claim.kind == "plan"
+        and len(words) == 1
+        and not claim.measure
+        and words[0] in VERBS["empty"] | {"go", "do", "start"}
+    ):
+        return True
     words = words[1:] if claim.kind == "plan" and claim.predicate != "plans" else words
     if words[-1:] in (["one"], ["ones"]) and claim.amount is None and not claim.measure.replace("choice", ""):
         return True
-    if claim.object in ADJECTIVES["adverbial"]:
+    is_blank = f"[{claim.object}]" in scene.message.text or claim.object == "follows"
+    if is_blank or claim.object in ADJECTIVES["adverbial"]:
         return True
     if (
         not scene.is_terse

@@ -83,6 +83,17 @@ def _join_modifiers(words: list[Word]) -> None:
     """In "a salt *and* pepper grinder", the conjunction is inside one phrase."""
     for index, word in enumerate(words[2:-2], 2):
         article, first, _, second, noun = words[index - 2 : index + 3]
+        is_described = first.lower in english_words("adj") or (
+            first.lower.endswith("er") and first.lower[:-2] in english_words("adj")
+        )
+        if (
+            word.tag == ","
+            and article.lower in ("a", "an")
+            and is_described
+            and second.tag == "JJ"
+            and noun.is_noun
+        ):
+            word.tag, first.tag = "&", "JJ"  # a light, creamy sauce
         is_pair = (
             word.lower == "and" and first.tag == second.tag in ("NN", "NNP") and first.lemma not in ROLES
         )
@@ -198,6 +209,15 @@ def _mend(words: list[Word], index: int) -> None:
         and not _is_inverted(words, words.index(before))
     ):
         word.tag, word.lemma = "VBD", "quit"
+    elif (
+        word.tag == "NN"
+        and index
+        and words[index - 1].tag == "TO"
+        and after
+        and after.tag == "PRP$"
+        and as_verb(word.lower)
+    ):
+        word.tag = "VB"  # to *monitor* my sleep
     elif word.lower == "her":
         word.tag = "PRP$" if after and (after.is_noun or after.tag in ("JJ", "CD")) else "PRP"
     elif (
@@ -516,7 +536,10 @@ def _find_missing_verb(words: list[Word], *, follows_comma: bool, is_joint: bool
             return
     for before, word, after in zip(words, words[1:], words[2:], strict=False):
         is_valued = before.lemma in NOUNS["attributes"] and words[0].tag == "PRP$"
-        is_said_of = after.tag in ("VBG", "VBN", "CD", "TIME") or after.lower in ADJECTIVES["marital"]
+        is_model = after.tag == "CD" and words[-1].is_name  # my wife's 2015 Golf
+        is_said_of = (
+            after.tag in ("VBG", "VBN", "CD", "TIME") and not is_model
+        ) or after.lower in ADJECTIVES["marital"]
         is_last = after is words[-1] and after.tag in ("JJ", "NNP") and words[0].tag == "PRP$"
         if word.tag == "POS" and (is_valued or is_said_of or is_last or words[-1].lower == "now"):
             word.tag, word.lemma, word.lower = "VBZ", "be", "is"

@@ -52,6 +52,12 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
     ):
         return
     for reading in one_of_each(found):
+        if (
+            reading.measure == "frequency"
+            and len(clause.parts) == 2
+            and any(other.measure == "clock" for other in found)
+        ):
+            continue  # at seven every day
         if reading.measure == "weekday" and any(other.measure in ("clock", "frequency") for other in found):
             continue
         if reading.measure == "age" or (
@@ -256,6 +262,8 @@ def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
         measure == "count" and part.link == "with" and clause.object and clause.lemma != "have"
     ):
         return False  # a price, or a remark on the side
+    if measure == "url" and part.link in ("from", "on", "at", "through"):
+        return False  # a shop
     if clause.aim == "want":
         return measure in ("count", "weight", "money", "clock") and clause.lemma in VERBS["tallying"] | {
             "lose",

@@ -42,7 +42,7 @@ _PATTERNS = {
     rf"|{_NUMBER}k? ?(?:{either(CURRENCIES)}|grand)|(?:[2-9]\d|\d{{3}})(?:\.\d)?k",
     "thousands": r"1?\d(?:\.\d)?k",
     "height": r"[3-7]'\d\d?\"?",
-    "percent": rf"{_RANGE} ?(?:%|percent|per cent)",
+    "percent": rf"{_RANGE} ?(?:%|percent|per cent)(?: off)?",
     "frequency": rf"(?:once|twice|thrice|{_RANGE} ?(?:x|times|days|nights|mornings|evenings))"
     rf"(?: (?:a|per|each|every) |/){_PERIOD}|(?:once|twice) (?:daily|weekly|monthly)|most {_PERIOD}s|"
     rf"(?:once )?(?:every|each) (?:other |second |{_RANGE} )?{_PERIOD}s?"
@@ -130,6 +130,9 @@ def comparable(text: str) -> str:
     lower = re.sub(rf"\b({either(_ORDINALS)}|single)\b", lambda m: f"{number_in(m[0]):g}", lower)
     lower = _FIRST_NUMBER.sub(lambda m: m[0] if m[0].count(".") else f" {number_in(m[0]):.0f} ", lower)
     parts = ["minus"] * text.startswith(("-", "−")) + re.findall(r"\d+(?:\.\d+)*|[^\W\d]+", lower)
+    days = [part for part in parts if part.removesuffix("s") in NUMBERS["weekdays"]]
+    if len(days) > 1:
+        parts = [str(len(days)), "time", "week", *days]
     months = [part[:3] for part in parts if part in NUMBERS["months"]]
     return " ".join(
         months + [part.removesuffix("s") for part in parts if part not in NUMBERS["months"]] + codes

@@ -69,7 +69,7 @@ def render(words: Sequence[Word]) -> str:
     text = ""
     for before, word in zip([None, *words], words, strict=False):
         is_attached = before is None or (before.end == word.start and not word.text[0].isalpha())
-        text += word.text if is_attached or word.tag in (",", "POS") else " " + word.text
+        text += word.text if is_attached or word.text == "," or word.tag == "POS" else " " + word.text
     return text
 
 
