@@ -30,9 +30,7 @@ def say(value: object) -> None:
 def complain(error: Exception) -> None:
     """Errors name Python's arguments; at a shell the flags are what one types."""
     message = re.sub(r'user_id="ana"', "--user ana", str(error))
-    message = re.sub(
-        rf"(?<!['\"])\b({'|'.join(_FLAGS)})\b(?!['\"])", lambda match: _FLAGS[match[1]], message
-    )
+    message = re.sub(rf"(?<!['\"])\b({'|'.join(_FLAGS)})\b(?!['\"])", lambda match: _FLAGS[match[1]], message)
     print(f"whilom: {plain(message)}", file=sys.stderr)
 
 
