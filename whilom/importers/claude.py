@@ -36,7 +36,11 @@ def _abandoned(messages: list[Any], leaf: str | None) -> set[str]:
         for message in messages
         if isinstance(message, dict)
     }
-    if not parents or not all(list(parents.values())[1:]) or parents.keys().isdisjoint(parents.values()):
+    if (
+        not parents
+        or not all(list(parents.values())[1:])
+        or not any(parent in parents for parent in parents.values())
+    ):
         return set()
     current: str | None = leaf if leaf in parents else next(reversed(parents))
     while current is not None and current in parents:
