@@ -192,7 +192,8 @@ def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
     is_anothers = old.subject_type in ("person", "pet") and old.subject != new.subject
     if source.message.id == echo.message.id or source.is_over or is_anothers or not _is_option(old):
         return False
-    if old.object_type == "person" or old.predicate in ("has", "considers"):
+    is_other_plan = old.kind == "plan" and old.activity != "decide" and old.object_type != new.object_type
+    if is_other_plan or old.object_type == "person" or old.predicate in ("has", "considers"):
         return False
     is_named = not (old.value or old.object).islower() or source.message.text.islower()
     is_like = old.object_type == new.object_type or not _UNTYPED.isdisjoint(

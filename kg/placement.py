@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import Stemmer
 
-from .echoes import GUESSES
+from .echoes import GUESSES, MEANT
 from .entities import Entities, gives_alias
 from .model import Claim, RecordedClaim
 from .names import name_key, without_currency
 from .ontology import Vocabulary
-from .topics import BRIEF, Topic
+from .topics import Topic
 
 _FUNCTION_WORDS = frozenset("a an the my our of to for in on at with and s is has was".split())  # noqa: SIM905
 _SAID_OF_ANY_TASTE = frozenset(
@@ -230,15 +230,11 @@ class Placer:
                 "same" if set(old) < set(words) else "named",  # oat milk replaces milk, but not soy milk
                 kind=kind_of_old,
                 spares_lasting=is_open and claim.stance != "correct",
-                spares_plans=claim.kind == "state"
-                and claim.stance != "correct"
-                and claim.replaces.islower()
-                and claim.activity != "decide",
+                spares_plans=claim.kind != "plan" and claim.activity != "decide" and predicate != MEANT,
             )
         if claim.stance in ("end", "deny"):
             if words or (predicate and not claim.object):
                 reach: Literal["named", "narrower"] = "named" if claim.stance == "end" else "narrower"
-                is_aside = len(record.message.text) >= BRIEF and claim.object.islower() and len(words) == 1
                 yield Closing(
                     subject,
                     predicate,
@@ -247,7 +243,7 @@ class Placer:
                     reach,
                     kind=kind,
                     spares_lasting=not predicate,
-                    spares_plans=is_aside,
+                    spares_plans=claim.activity != "cancel",
                 )
         elif claim.kind != "event" and not record.is_over:
             yield Closing(subject, predicate, about, words, "wider", negated=True)

@@ -118,6 +118,11 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
         {"weekday", "frequency"},
         {"clock", "number"},
     )
+    is_rescheduled = is_rescheduled and (
+        new.measure != "number"
+        or "at" in (*new.object.split(), *new.predicate.split("_"))
+        or not later.is_speaker
+    )
     if not (measure_alike(old.measure, new.measure) or is_rescheduled):
         return Likeness.NONE
     if later.replaces and later.replaces <= earlier.value:
@@ -184,10 +189,16 @@ def _of_values(earlier: Topic, later: Topic, before: frozenset[str], after: froz
     if is_counted and is_tally and not has_grown and new.stance != "correct":
         return Likeness.NONE  # a tally of things done never shrinks
     is_adrift = (
-        is_counted and after <= _COUNTED_ANYWHERE and not (earlier.context | before - after) & later.context
+        is_counted
+        and later.head in _COUNTED_ANYWHERE
+        and not ((earlier.context | before) & (later.context | after)) - {later.head}
     )
     if is_adrift and not (new.changed and len(later.record.message.text) < BRIEF):
         return Likeness.NONE
+    if not new.changed and (
+        (new.measure == "clock" and marks[0] != marks[1]) or (new.measure == "date" and new.kind == "plan")
+    ):
+        return Likeness.NONE  # a time for other days, or a second booking
     names = (earlier.names | earlier.context_names, later.names | later.context_names)
     is_aside = len(later.record.message.text) >= BRIEF
     if is_aside and all(names) and names[0].isdisjoint(names[1]):
@@ -278,4 +289,5 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
         and is_brief
         and (earlier.subject == later.subject or (is_same_type and not earlier.is_animate and not after))
     )
+    is_guessed = is_guessed and (is_same_type or len(earlier.record.message.text) < BRIEF)
     return Likeness.GUESS if is_guessed else Likeness.NONE

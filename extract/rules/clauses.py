@@ -361,6 +361,16 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
             clause.subject, clause.qualifiers = main.parts[0].phrase, main.parts[1:]
             clause.words = main.words + clause.words if previous is main else clause.words
             before.remove(main)
+    elif (
+        clause.mark == ","
+        and previous.aim
+        and previous.verb
+        and previous.verb.tag == "VB"
+        and first.tag in ("VB", "VBP")
+        and first.lemma not in ("be", "have")
+        and previous.subject
+    ) or (clause.opener == "so" and previous.lemma == "be" and not previous.parts):
+        clause.mood = "unreal"  # more of a list of things to do, or "is so widely known"
     elif clause.opener == "resumed":
         clause.mood = "unreal"  # its subject is a whole clause
     elif previous.verb and clause.opener in ("and", "but", "or", "") and _agrees(clause, first, previous):

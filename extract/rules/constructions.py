@@ -19,7 +19,7 @@ from . import (
     verdicts,
 )
 from .instructions import instruction, is_addressed
-from .lexicon import ADJECTIVES, NOUNS, VERBS
+from .lexicon import ADJECTIVES, MOOD, NOUNS, VERBS
 from .predication import Clause
 from .scene import Referent, Scene
 
@@ -110,7 +110,18 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         ] or _of_thing(scene, clause, who)
     if clause.verb is None:
         return _fragment(scene, clause)
-    if clause.verb.tag == "MD" or (clause.subject is None and _is_participle(scene, clause)):
+    is_title = (
+        clause.verb.text.istitle()
+        and clause.subject is not None
+        and clause.subject.first is not clause.verb
+        and not scene.is_brief
+    )
+    if (
+        is_title
+        or clause.lemma in MOOD["unreal_modals"]
+        or clause.verb.tag == "MD"
+        or (clause.subject is None and _is_participle(scene, clause))
+    ):
         return []
     if (
         clause.subject is None

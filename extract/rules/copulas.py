@@ -153,6 +153,12 @@ def value_for(scene: Scene, clause: Clause, owned: Phrase, value: list[Part]) ->
         or (value[0].link in ("in", "at") and owned.head.lemma not in ("degree", "home", "phd"))
     ):
         return
+    if (
+        named.article in ("a", "an")
+        and not (scene.is_terse or scene.types(named) or named.head.is_name)
+        and owned is clause.subject
+    ):
+        return  # my commute has been a nightmare
     if owned.words[0].lower in ("dream", "ideal") and len(owned.words) > 1 and clause.tense == "present":
         told = value[1:] if value[0].is_action and value[0].phrase.head.lemma == "be" else value
         yield from [scene.claim(clause, owner, snake_case(owned.text), spell(told))] if told else ()

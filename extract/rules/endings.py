@@ -31,6 +31,12 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
         return  # "my old car" is not the one that is known now
     fields = timing.when_it_ended(clause, scene.message.at)
     if (
+        clause.lemma in VERBS["cancelling"]
+        or clause.linked("instead of", "rather than")
+        or (clause.subject is phrase and scene.is_brief)
+    ):
+        fields["activity"] = "cancel"  # only this ends a plan: who has left Rome may still plan to visit it
+    if (
         any(word.tag == "CD" for word in phrase.words[:1])
         and phrase.head.tag == "NNS"
         and phrase.article not in ("my", "our", "the")

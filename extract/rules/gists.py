@@ -39,7 +39,7 @@ def new_option(scene: Scene, clause: Clause) -> Iterator[Claim]:
         )
         is_reached = (
             part.link in _ARRIVING
-            and (clause.is_done or clause.verb is None)
+            and (clause.is_done or (clause.verb is None and part is clause.parts[0]))
             and clause.lemma not in VERBS["sending"]
         )
         is_held = (

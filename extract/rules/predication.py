@@ -154,6 +154,10 @@ def _read_verbs(clause: Clause, index: int) -> int:
         clause.tense, clause.is_passive = "present", True
     if first.tag == "VBG" and (clause.opener in ("after", "since", "ever since") or first.lower == "having"):
         clause.tense, clause.is_progressive = "present" if first.lower == "having" else "past", False
+    if first.lower == "having" and any(
+        word.lower in ("worked", "lived", "studied") for word in words[index : index + 3]
+    ):
+        clause.tense = "past"
     while True:
         word = clause.verb = words[index]
         ahead = _skip_adverbs(clause, index + 1)

@@ -160,6 +160,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         )
     ):
         predicate = "member_of"
+    if any(p.link == "at" and p.phrase.head.lower == "heart" for p in clause.parts):
+        return  # a farmer at heart has some other job
     is_exercise = clause.lemma == "run" and who.is_animate and not _is_product(scene, part.phrase)
     if predicate == "uses" and (is_exercise or "dwelling" in scene.types(part.phrase)):
         return
@@ -222,6 +224,8 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         or not is_start
     ):
         fields["changed"] = clause.aim == "decide" or (_is_instead(clause) and not clause.says("adding"))
+    if clause.tense == "past" and clause.is_perfect:
+        fields["changed"] = False  # "I had switched" is background
     if fields.get("past") and not scene.is_brief and not scene.vocabulary.holds_one(predicate):
         fields["about"] = "formerly"  # who used to play for the school may still play
     fields["object_type"] = _type_for(scene, part, predicate)
@@ -310,6 +314,8 @@ def object_text(scene: Scene, clause: Clause, part: Part, predicate: str) -> str
         parts = following(clause.parts, part)
         if phrase.head.lemma == "go" and len(parts) > 1 and parts[1].is_action:
             return spell(parts[1:]) if predicate in _TASTES else ""  # I like to go hiking
+        if "alone" in clause.adverbs and predicate in _TASTES:
+            return f"{spell(parts, as_gerund=True)} alone"
         is_whole = len(parts) > 1 or not any(p.is_inner and not p.link for p in clause.parts)
         is_telling = phrase.head.lemma not in VERBS["empty"] or (
             len(parts) > 1 and is_contentful(parts[1].phrase)
@@ -466,7 +472,11 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
         if claim.predicate == "lives_in" and not has_moved:
             is_unknown = is_named and not scene.types(part.phrase) and not scene.is_brief
             about = (
-                "district" if is_unknown else claim.object if about == "kind" else about
+                "district"
+                if is_unknown
+                else claim.object
+                if about in ("kind", "dwelling") and not any(c.isdigit() for c in claim.object)
+                else about
             )  # it may lie in the town
         return replace(claim, about=about, changed=has_moved and (is_named or "<dwelling>" not in kinds))
     if claim.predicate == "works_as" and (

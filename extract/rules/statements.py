@@ -174,6 +174,10 @@ def habit(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
         or participle(verb) in ADJECTIVES["conversational"]
     ):
         return
+    if verb in VERBS["reacting"] or (
+        verb == "run" and any(word.lower in ("low", "late", "short") for word in clause.words)
+    ):
+        return
     is_for_now = clause.is_progressive and verb not in VERBS["habitual"] | VERBS["habits"] and not clause.aim
     form = f"is_{gerund(verb)}" if is_for_now else third_person(verb)
     form = f"is_{participle(verb)}" if clause.is_passive else form

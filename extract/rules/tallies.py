@@ -45,6 +45,8 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
     is_cut_off = (
         clause.aim == "stop" and not clause.is_done and all(reading.measure == "clock" for reading in found)
     )
+    if clause.lemma == "try" and any(part.is_action for part in clause.parts[:1]):
+        return
     if (
         clause.is_negated
         or (clause.aim not in ("", "want", "start", "decide") and not is_cut_off)
