@@ -289,5 +289,6 @@ def _of_choices(earlier: Topic, later: Topic, before: frozenset[str], after: fro
         and is_brief
         and (earlier.subject == later.subject or (is_same_type and not earlier.is_animate and not after))
     )
-    is_guessed = is_guessed and (is_same_type or len(earlier.record.message.text) < BRIEF)
+    is_plain = len(earlier.record.message.text) < BRIEF and len(later.record.message.text) < BRIEF * 3 // 4
+    is_guessed = is_guessed and (is_same_type or is_plain)
     return Likeness.GUESS if is_guessed else Likeness.NONE

@@ -110,6 +110,8 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
         ] or _of_thing(scene, clause, who)
     if clause.verb is None:
         return _fragment(scene, clause)
+    if _has_lost_its_subject(scene, clause):
+        return []
     is_title = (
         clause.verb.text.istitle()
         and clause.subject is not None
@@ -152,6 +154,39 @@ def _stated(scene: Scene, clause: Clause) -> list[Claim]:
     if who is None or who.kind == "thing":
         return _of_thing(scene, clause, who)
     return list(_of_someone(scene, clause, who))
+
+
+def _has_lost_its_subject(scene: Scene, clause: Clause) -> bool:
+    """Deep in a long sentence, a verb with no subject of its own is mostly a participle or a noun."""
+    verb, before = clause.verb, scene.clauses[-1] if scene.clauses else None
+    if verb is None or (clause.subject and clause.subject.first in clause.words) or clause.antecedent:
+        return False
+    if (
+        verb.lower == "using"
+        and clause.subject is None
+        and scene.message.text.startswith(",", clause.words[-1].end)
+        and not scene.is_terse
+    ):
+        return True
+    if scene.is_brief or before is None or not (clause.opener or clause.mark):
+        return False
+    if (
+        clause.opener in ("after", "since", "ever since", "as")
+        or clause.aim
+        or clause.is_perfect
+        or clause.says("change")
+    ):
+        return False
+    is_alike = (
+        before.is_done or before.is_perfect
+        if clause.tense == "past"
+        else before.tense == clause.tense and before.aim == clause.aim
+    )
+    return (
+        clause.opener not in ("and", "but", "")
+        or not is_alike
+        or (clause.subject is None and before.subject is not None)
+    )
 
 
 def _is_participle(scene: Scene, clause: Clause) -> bool:

@@ -118,12 +118,13 @@ def _is_about_an_earlier_part(clause: Clause, verb: str, part: Part) -> bool:
         for p in clause.parts[: clause.parts.index(part)]
         if p.link and not p.phrase.is_time and not p.phrase.value
     ]
-    if part.is_listed or not part.link:
+    if not part.link or (part.is_listed and verb != "work"):
         return False
     if part.link == "of" and "of" in earlier:
         return True
     return ((verb == "be" or (verb, part.link) == ("go", "by")) and bool(earlier)) or (
-        verb == "work" and "on" in earlier and not part.phrase.is_name
+        verb == "work"
+        and (("on" in earlier and not part.phrase.is_name) or ("with" in earlier and part.link == "in"))
     )
 
 

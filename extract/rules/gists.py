@@ -72,6 +72,7 @@ def new_value(scene: Scene, clause: Clause) -> Iterator[Claim]:
     if (
         clause.is_negated
         or clause.aim in ("consider", "want", "used")
+        or (clause.aim == "plan" and not scene.is_changing)
         or not is_news
         or len(scene.message.text) > 300
     ):

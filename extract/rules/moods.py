@@ -169,6 +169,8 @@ def _relative_mood(clause: Clause, previous: Clause | None) -> Mood:
         )
     ):
         return "unreal"  # in "cafes in Rome that open late", it is not Rome that does
+    if clause.opener == "who" and not clause.mark and clause.antecedent.head.tag == "NNS":
+        return "unreal"  # "my friends who ski" are only some of them
     is_known = (
         clause.antecedent.is_name
         or clause.antecedent.head.is_name

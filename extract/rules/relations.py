@@ -211,6 +211,17 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         return
     if is_start and predicate in _BIOGRAPHY and _is_long_ago(scene, clause):
         fields = timing.while_it_held(clause, said)
+    is_narrowed = (
+        any(
+            p.link and not p.phrase.is_time and p.phrase.text not in text
+            for p in clause.parts[clause.parts.index(part) + 1 :]
+            if not p.is_listed
+        )
+        if part in clause.parts
+        else False
+    )
+    if fields.get("stance") == "deny" and is_narrowed and not scene.is_terse:
+        return  # half of a denial is false
     if fields.get("stance") == "deny" and predicate == "likes" and "dislikes" not in clause.adverbs:
         predicate, fields = "dislikes", fields | {"stance": "assert"}
     if fields.get("stance") == "end" and predicate in _CHOSEN | {"plays", "member_of"}:
@@ -224,7 +235,9 @@ def frame_claims(scene: Scene, clause: Clause, who: Referent, frame: Frame, part
         or not is_start
     ):
         fields["changed"] = clause.aim == "decide" or (_is_instead(clause) and not clause.says("adding"))
-    if clause.tense == "past" and clause.is_perfect:
+    if clause.tense == "past" and (
+        clause.is_perfect or (clause.opener == "when" and "<country>" in classes(scene, part.phrase))
+    ):
         fields["changed"] = False  # "I had switched" is background
     if fields.get("past") and not scene.is_brief and not scene.vocabulary.holds_one(predicate):
         fields["about"] = "formerly"  # who used to play for the school may still play
@@ -480,7 +493,9 @@ def _refined(scene: Scene, clause: Clause, part: Part, claim: Claim) -> Claim:
             )  # it may lie in the town
         return replace(claim, about=about, changed=has_moved and (is_named or "<dwelling>" not in kinds))
     if claim.predicate == "works_as" and (
-        clause.says("adding") or any(p.is_listed and p is part for p in clause.parts)
+        (claim.object == "freelancer" and not claim.changed)
+        or clause.says("adding")
+        or any(p.is_listed and p is part for p in clause.parts)
     ):
         return replace(claim, about=claim.object, changed=False)
     if claim.predicate in ("prefers", "studies") and claim.stance == "assert" and not claim.past:

@@ -143,7 +143,9 @@ def _text(scene: Scene, clause: Clause, part: Part, links: tuple[str, ...] | Non
         and links is None
         and clause.parts[1:2] == listed[:1]
     ):
-        parts += following(clause.parts, listed[-1])[1:2]  # took Ana and Teo to the zoo
+        parts += [
+            p for p in following(clause.parts, listed[-1])[1:2] if p.link != "of"
+        ]  # took Ana and Teo to the zoo
     told = takewhile(
         lambda p: (
             p is part
@@ -322,7 +324,7 @@ def event(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
             )
             fields = {name: value for name, value in fields.items() if name not in ("amount", "unit")}
     value = next((part for part in clause.parts if part.phrase.value and not part.phrase.is_time), None)
-    if not parts and value and value is clause.parts[0]:
+    if not parts and value and value is clause.parts[0] and value.phrase.head.measure != "times":
         yield scene.claim(
             clause,
             who,
@@ -486,6 +488,8 @@ def plan(scene: Scene, clause: Clause, who: Referent) -> Iterator[Claim]:
     after = clause.parts[clause.parts.index(parts[0]) + 1 :] if parts else []
     if verb in ("get", "have") and after and after[0].is_action and not after[0].link:
         rest = f"{spell(parts[:1], with_link=True)} {after[0].phrase.text}"  # get the car serviced
+    if verb in ("get", "have") and not scene.is_terse and any(p.is_action and not p.link for p in after[1:]):
+        return  # what is to be done to it stands too far off
     text = " ".join(filter(None, (action, *[p for p in clause.particles[:1] if p != "around"], rest)))
     kind = next(iter(scene.types(parts[0].phrase)), "") if parts and not action else ""
     lapses = {"valid_to": ahead.end, "precision": ahead.precision} if ahead else {"passing": True}

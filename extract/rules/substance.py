@@ -8,6 +8,8 @@ from .scene import Scene
 
 _BARE_ATTRIBUTES = frozenset(["time", "date", "cost", "price", "amount", "day", "total", "type"])
 _RESTRICTING = re.compile(r" (?:that|which|who|where) ")
+_POINTING = re.compile(r"\b(?:these|those|the other|(?:some|one|a few) of the)\b")
+_UNSPECIFIED = re.compile(r"\b(?:different|various|some new|similar) \w+s$")
 _OF_A_CLASS = frozenset(["likes", "dislikes", "prefers", "interested_in"])
 
 
@@ -20,6 +22,7 @@ def has_substance(scene: Scene, claim: Claim) -> bool:
         or _is_cut_short(scene, claim)
         or _is_of_a_stranger(scene, claim)
         or _is_of_the_world(scene, claim)
+        or _points_elsewhere(scene, claim)
     )
 
 
@@ -76,6 +79,15 @@ def _is_cut_short(scene: Scene, claim: Claim) -> bool:
         and text.endswith(claim.object, 0, claim.end)
         and bool(_RESTRICTING.match(text, claim.end))
     )
+
+
+def _points_elsewhere(scene: Scene, claim: Claim) -> bool:
+    """Nobody could say which are meant by "these snacks", "the other games" or "different blends"."""
+    is_particular = claim.amount is not None or any(
+        word[0].isupper() and word.isalpha() for word in claim.object.split()[-2:]
+    )
+    is_unspecified = claim.kind != "event" and _UNSPECIFIED.search(claim.object)
+    return not (scene.is_terse or is_particular) and bool(is_unspecified or _POINTING.search(claim.object))
 
 
 def _is_of_the_world(scene: Scene, claim: Claim) -> bool:

@@ -95,7 +95,9 @@ def _join_modifiers(words: list[Word]) -> None:
         ):
             word.tag, first.tag = "&", "JJ"  # a light, creamy sauce
         is_pair = (
-            word.lower == "and" and first.tag == second.tag in ("NN", "NNP") and first.lemma not in ROLES
+            word.lower == "and"
+            and (first.tag, second.tag) in (("NN", "NN"), ("NN", "NNS"), ("NNP", "NNP"))
+            and first.lemma not in ROLES
         )
         if (
             is_pair

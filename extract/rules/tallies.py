@@ -251,6 +251,7 @@ def _is_standing(scene: Scene, clause: Clause, reading: Reading) -> bool:
     measure, part = reading.measure, reading.part
     if measure == "date":
         is_ahead = reading.word.time is not None and reading.word.time.end > scene.message.at
+        is_ahead = is_ahead and not (clause.is_progressive and reading.word.lower == "today")
         return (
             is_ahead
             and not (clause.lemma == "have" and clause.tense == "past")
