@@ -127,6 +127,8 @@ def valued_agent(scene: Scene, clause: Clause, who: Referent, base: Claim | None
         if reading.measure in ("tenure", "frequency") and fields["topic"]:
             fields["activity"] = ""
         predicate, text = _agent_predicate(clause, told[0], reading), spell(told).removesuffix(" now")
+        if scene.vocabulary.holds_one(predicate):
+            continue  # "I live in Leeds with two cats" names no second home
         if name := scene.name_in(told[0].phrase) if scene.role_in(told[0].phrase) else "":
             fields["topic"], text = name, text if name in text else text.replace(told[0].phrase.text, name, 1)
         if (
