@@ -5,6 +5,7 @@ import re
 from ...kg.model import Claim
 from .lexicon import ADJECTIVES, NOUNS, TAGS, VERBS
 from .scene import Scene
+from .wholeness import is_broken
 
 _BARE_ATTRIBUTES = frozenset(["time", "date", "cost", "price", "amount", "day", "total", "type"])
 _RESTRICTING = re.compile(r" (?:that|which|who|where) ")
@@ -23,6 +24,7 @@ def has_substance(scene: Scene, claim: Claim) -> bool:
         or _is_of_a_stranger(scene, claim)
         or _is_of_the_world(scene, claim)
         or _points_elsewhere(scene, claim)
+        or is_broken(scene, claim)
     )
 
 
