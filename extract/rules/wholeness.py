@@ -15,7 +15,9 @@ from .lexicon import TAGS, either
 from .scene import Scene
 
 _lists = tomllib.loads((files(__package__) / "english" / "wholeness.toml").read_text("utf-8"))
-_FOLLOWERS, _QUALIFIERS = (frozenset(split_list(_lists[name])) for name in ("followers", "qualifiers"))
+_FOLLOWERS, _QUALIFIERS, _IDIOMATIC, _LEAD_INS = (
+    frozenset(split_list(_lists[name])) for name in ("followers", "qualifiers", "idiomatic", "lead_ins")
+)
 _WE = r"\bwe(?:['’]ve|['’]re| have| are| were)?(?: just| already)?"
 _CONVERSING = re.compile(rf"{_WE} (?:{either(split_list(_lists['conversing']))})\b", re.I)
 _ASKING = re.compile(r"(?:How|What|Why|Which|In what)\b")
@@ -31,7 +33,7 @@ def is_broken(scene: Scene, claim: Claim) -> bool:
         return True
     if scene.is_brief or not claim.object:
         return False
-    if _is_of_the_chat(scene, claim) or _lacks_its_owner(scene, claim):
+    if _is_of_the_chat(scene, claim) or _lacks_its_owner(scene, claim) or _is_an_idiom(claim):
         return True
     text, last = scene.message.text, claim.object.split()[-1]
     place = text.rfind(last, claim.start, claim.end)
@@ -40,6 +42,7 @@ def is_broken(scene: Scene, claim: Claim) -> bool:
     before, after = text[claim.start : place], text[place + len(last) :]
     return (
         (not claim.measure and (_runs_on(last, after) or _shares_a_noun(scene, last, after)))
+        or _stops_at_a_verb(claim, after)
         or _leans_on_a_pronoun(claim, after)
         or _is_someone_elses(claim, before + last)
         or _is_known_only_here(scene, claim, before)
@@ -77,6 +80,17 @@ def _shares_a_noun(scene: Scene, last: str, after: str) -> bool:
     if rest is None or scene.vocabulary.type_of(last) not in ("", "color", "material", "language"):
         return False
     return _is_content(last, "adj") and _is_content(rest[1], "adj") and _is_content(rest[2], "noun", "adj")
+
+
+def _stops_at_a_verb(claim: Claim, after: str) -> bool:
+    """ "Trouble finding" does not say what."""
+    *_, lead_in, last = ["", *claim.object.split()]
+    return lead_in in _LEAD_INS and last.endswith("ing") and _NEXT_WORD.match(after) is not None
+
+
+def _is_an_idiom(claim: Claim) -> bool:
+    """ "I'm holding out hope", "we cancelled at the last minute"."""
+    return "_" in claim.predicate and claim.object in _IDIOMATIC and not claim.measure
 
 
 def _leans_on_a_pronoun(claim: Claim, after: str) -> bool:

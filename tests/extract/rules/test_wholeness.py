@@ -16,6 +16,8 @@ def stated(memory, text):
         ("I'm trying to help my uncle repair the roof.", "help my uncle"),
         ("I'm thinking of getting an electric or manual scooter.", "an electric"),
         ("I want to practise folding them at home.", "folding"),
+        ("I'm having trouble finding a decent plumber.", "finding"),
+        ("We cancelled at the last minute.", "minute"),
         ("I love its smoky aroma.", "aroma"),
         ("I'm still polishing the draft.", "draft"),
         ("Now that we've talked about Catan, I have another question.", "Catan"),
