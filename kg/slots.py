@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 
+from .doubts import doubts_ending, doubts_replacing
 from .fold import Assertion, Ending, fold
 from .model import RecordedClaim
 from .placement import Closing, Cue, Placement, Placer, Slot
@@ -78,13 +79,19 @@ class Slots:
             for closing in {closing for cue in member.cues() for closing in self._closings.get(cue, ())}:
                 if closing.reaches(member):
                     reached[closing, value].append(member)
-            for claim_id in (*self._rivals.replacers(member.record.id), *self._closers_of_base(member)):
+            for claim_id in (*self._replacers(member), *self._closers_of_base(member)):
                 yield claim_id, value
         for (closing, value), group in reached.items():
             for claim_id in self._closing_claims[closing]:
                 closer = self._placements[claim_id].record
-                if not all(_spares(closer, closing, member.record) for member in group):
+                if not all(_spares(closer, closing, member) for member in group):
                     yield claim_id, value
+
+    def _replacers(self, member: Placement) -> Iterator[str]:
+        for claim_id in self._rivals.replacers(member.record.id):
+            later = self._placements[claim_id].topic
+            if not (later and member.topic and doubts_replacing(later, member.topic)):
+                yield claim_id
 
     def _closers_of_base(self, rider: Placement) -> Iterator[str]:
         """ "Has lived in Cork for a year" ends when "lives in Cork" does."""
@@ -128,10 +135,11 @@ class Slots:
                     yield member.slot
 
 
-def _spares(closer: RecordedClaim, closing: Closing, member: RecordedClaim) -> bool:
+def _spares(closer: RecordedClaim, closing: Closing, placed: Placement) -> bool:
     """A message does not close its own plan, nor what it states beside the closer."""
+    member = placed.record
     if closer.message.id != member.message.id:
-        return False
+        return doubts_ending(closer, closing, placed)
     is_beside = closing.reach == "narrower" or closer.claim.start == member.claim.start
     return member.claim.kind == "plan" or (closer.claim.stance in ("assert", "correct") and is_beside)
 

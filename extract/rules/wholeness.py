@@ -15,8 +15,9 @@ from .lexicon import TAGS, either
 from .scene import Scene
 
 _lists = tomllib.loads((files(__package__) / "english" / "wholeness.toml").read_text("utf-8"))
-_FOLLOWERS, _QUALIFIERS, _IDIOMATIC, _LEAD_INS = (
-    frozenset(split_list(_lists[name])) for name in ("followers", "qualifiers", "idiomatic", "lead_ins")
+_FOLLOWERS, _QUALIFIERS, _IDIOMATIC, _LEAD_INS, _ANY_PLACE = (
+    frozenset(split_list(_lists[name]))
+    for name in ("followers", "qualifiers", "idiomatic", "lead_ins", "any_place")
 )
 _WE = r"\bwe(?:['’]ve|['’]re| have| are| were)?(?: just| already)?"
 _CONVERSING = re.compile(rf"{_WE} (?:{either(split_list(_lists['conversing']))})\b", re.I)
@@ -33,7 +34,12 @@ def is_broken(scene: Scene, claim: Claim) -> bool:
         return True
     if scene.is_brief or not claim.object:
         return False
-    if _is_of_the_chat(scene, claim) or _lacks_its_owner(scene, claim) or _is_an_idiom(claim):
+    if (
+        _is_of_the_chat(scene, claim)
+        or _lacks_its_owner(scene, claim)
+        or _is_an_idiom(claim)
+        or _is_no_address(claim)
+    ):
         return True
     text, last = scene.message.text, claim.object.split()[-1]
     place = text.rfind(last, claim.start, claim.end)
@@ -86,6 +92,14 @@ def _stops_at_a_verb(claim: Claim, after: str) -> bool:
     """ "Trouble finding" does not say what."""
     *_, lead_in, last = ["", *claim.object.split()]
     return lead_in in _LEAD_INS and last.endswith("ing") and _NEXT_WORD.match(after) is not None
+
+
+def _is_no_address(claim: Claim) -> bool:
+    """ "I live in a city" would close the city that has a name."""
+    is_plain = claim.object.islower() and claim.stance == "assert" and not (claim.changed or claim.past)
+    return (
+        is_plain and claim.predicate in ("lives_in", "comes_from") and claim.object.split()[-1] in _ANY_PLACE
+    )
 
 
 def _is_an_idiom(claim: Claim) -> bool:
