@@ -14,6 +14,7 @@ from .answers import spell_out_answer
 from .clauses import find_clauses
 from .constructions import claims_of
 from .corrections import corrected
+from .idioms import idioms
 from .moods import mark_moods
 from .revisions import revisions
 from .scene import Scene
@@ -89,6 +90,7 @@ class RuleExtractor:
         text = turn.message.text
         scene = Scene(turn.message, vocabulary, earlier)
         scene.is_changing = len(text) <= _SHORT_MESSAGE and bool(CHANGING.search(plain(text)))
+        sentences = []
         for passage in passages:
             clauses = find_clauses(passage.words)
             mark_moods(clauses, is_asked=passage.is_asked)
@@ -107,7 +109,10 @@ class RuleExtractor:
                 scene.mention(clause)
             if turn.message.role == "user" and not passage.span:
                 scene.claims += revisions(scene, clauses)
+                sentences.append((passage.words, clauses))
         scene.claims += upshots(scene)
+        for words, clauses in sentences:
+            scene.claims += idioms(scene, words, clauses)
         scene.claims = list(_sound(corrected(scene), turn))
         return scene
 

@@ -32,7 +32,7 @@ def finder(phrases: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'-])(?:{loose})(?![\w'-])", re.IGNORECASE)
 
 
-_words, _cues, _nouns, _frames = map(_read, ("words", "cues", "nouns", "frames"))
+_words, _cues, _nouns, _frames, _idioms = map(_read, ("words", "cues", "nouns", "frames", "idioms"))
 
 FILLERS = frozenset(split_list(_words["fillers"]))
 OPENING_FILLERS = frozenset(split_list(_words["opening_fillers"]))
@@ -61,3 +61,7 @@ VERBS = _sets(_frames["verbs"])
 MEASURED = _headings(_frames["measured"])
 ACTIVITIES = _headings(_frames["activities"])
 FRAMES = {effect: _sets(_frames[effect]) for effect in ("settled", "states", "starts", "ends")}
+
+IDIOMS = _sets(_idioms["idioms"])
+IDIOM_CLASSES = _sets(_idioms["classes"])
+IDIOM_SKIPPED = frozenset(split_list(_idioms["skipped"]))

@@ -1,0 +1,129 @@
+"""Changes that a short message tells in a turn of phrase: "chess fell by the wayside"."""
+
+from collections.abc import Iterator, Sequence
+
+from ...kg.model import Claim
+from . import timing
+from .frames import classes
+from .lexicon import IDIOMS, NOUNS
+from .patterns import Match, matches
+from .phrases import Phrase
+from .predication import Clause
+from .scene import Scene
+from .wording import is_contentful
+from .words import Word
+
+_ENDED = {"ended": "", "unliked": "likes", "left_work": "works_at", "jobless": "works_at"}
+_TYPES = {"lives_in": "place", "works_at": "company", "has_manager": "person"}
+_FIRST_PERSON = frozenset(["i", "me", "we", "us", "myself"])
+
+
+def idioms(scene: Scene, words: Sequence[Word], sentence: list[Clause]) -> list[Claim]:
+    if not scene.is_brief:
+        return []
+    found: dict[tuple[str, str, str], Claim] = {}
+    for effect, patterns in IDIOMS.items():
+        for pattern in sorted(patterns):
+            for match in matches(pattern, words):
+                clauses = [c for c in sentence if any(word in c.words for word in match.words)]
+                if clauses and _is_actual(scene, match, clauses) and _is_own(scene, match, clauses[0]):
+                    for claim in _claims(scene, effect, match, clauses):
+                        found.setdefault((claim.predicate, claim.object, claim.stance), claim)
+    return [claim for claim in found.values() if not _is_known(scene, claim)]
+
+
+def _is_actual(scene: Scene, match: Match, clauses: list[Clause]) -> bool:
+    said = {word.lower for word in match.words}
+    return not any(
+        clause.mood in ("question", "unreal")
+        or (clause.mood == "command" and clause.verb is not None and clause.verb.lower != "rip")
+        or clause.aim in ("plan", "consider", "want", "used")
+        or clause.tense == "future"
+        or (clause.modal and clause.modal not in said)
+        or (clause.is_negated and said.isdisjoint(("not", "no", "no longer")))
+        or clause.says("bygone")
+        or timing.coming(clause, scene.message.at)
+        for clause in clauses
+    )
+
+
+def _is_own(scene: Scene, match: Match, clause: Clause) -> bool:
+    """Whether it is said of the speaker, or of a thing that is nobody else's."""
+    if match.after and match.after.tag == "POS":
+        return False
+    if (
+        match.thing
+        and match.thing[0] in match.words[:2]
+        and match.words[0].tag in ("DT", "PRP$", match.thing[0].tag)
+    ):
+        is_part = match.before is not None and match.before.tag in ("POS", "PRP$", "IN", "TO")
+        return not is_part and (not _speaks_of_others(scene) or _says_me(match))
+    if _says_me(match):
+        return True
+    if clause.subject is None or clause.subject.is_time or clause.subject.first in match.words:
+        return not _speaks_of_others(scene, before=clause)
+    return scene.subject(clause) == scene.speaker
+
+
+def _says_me(match: Match) -> bool:
+    return any(word.lower in _FIRST_PERSON for word in match.words)
+
+
+def _speaks_of_others(scene: Scene, before: Clause | None = None) -> bool:
+    clauses = scene.clauses[: scene.clauses.index(before) + 1] if before else scene.clauses
+    return any(
+        phrase.head.lower in ("he", "she")
+        or phrase.article in ("his", "her")
+        or (scene.role_in(phrase) is not None and "animal" not in scene.types(phrase))
+        for clause in clauses
+        for phrase in clause.phrases()
+    )
+
+
+def _claims(scene: Scene, effect: str, match: Match, clauses: list[Clause]) -> Iterator[Claim]:
+    clause, thing = clauses[0], Phrase(list(match.thing))
+    if match.thing and not _fits(scene, effect, thing):
+        return
+    text = thing.text if match.thing else ""
+    span = {"start": clause.words[0].start, "end": clauses[-1].words[-1].end, "confidence": 0.7}
+    ending = timing.when_it_ended(clause, scene.message.at) | span
+    if effect in _ENDED:
+        yield scene.claim(clause, scene.speaker, _ENDED[effect], text, **ending)
+        return
+    fields = timing.when_it_happened(clause, scene.message.at) if clause.is_done else {}
+    kind = _TYPES.get(effect) or scene.vocabulary.type_of(text)
+    yield scene.claim(
+        clause, scene.speaker, effect, text, object_type=kind, changed=effect in _TYPES, **fields, **span
+    )
+
+
+def _fits(scene: Scene, effect: str, thing: Phrase) -> bool:
+    kinds = set(classes(scene, thing))
+    is_unknown = not scene.types(thing) and "<name>" in kinds
+    if effect == "lives_in":
+        return thing.head.lemma not in ("city", "town") and (
+            "<city>" in kinds or (is_unknown and thing.is_name)
+        )
+    if effect == "works_at":
+        return thing.is_name and "<employer>" in kinds and "<place>" not in kinds
+    if effect == "has_manager":
+        return is_unknown
+    return is_contentful(thing) and thing.words[0].lower not in NOUNS["not_current"]
+
+
+def _is_known(scene: Scene, new: Claim) -> bool:
+    """Whether the grammar has already read this, or has read the message another way."""
+    if new.stance == "end":
+        return any(
+            (c.stance == "end" and (c.predicate, c.object) == (new.predicate, new.object))
+            or (not new.object and c.predicate == new.predicate and c.stance == "assert" and not c.past)
+            for c in scene.claims
+        )
+    rivals = ("lives_in", "works_at", "studies_at") if new.predicate in ("lives_in", "works_at") else ()
+    return any(
+        c.stance != "end"
+        and c.subject == new.subject
+        and (c.predicate == new.predicate or (c.predicate in rivals and c.object == new.object))
+        and (new.predicate in _TYPES or new.object.lower() in c.object.lower())
+        for c in scene.claims
+    )
