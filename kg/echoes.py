@@ -100,7 +100,7 @@ class Echoes:
         if claim.predicate == REVISED:
             return {_scale(claim), *(f"of {word}" for word in self._topic(record))}
         if claim.predicate == SWITCHED:
-            return {f"for {word}" for word in self._topic(record)}
+            return {f"for {word}" for word in self._topic(record)} | _kind(claim)
         return set(name_key(claim.replaces or claim.object).split()) if _is_echo(claim) else set()
 
     def _offered(self, record: RecordedClaim) -> set[str]:
@@ -109,8 +109,8 @@ class Echoes:
             return set()
         keys = set(_named(claim))
         if _is_option(claim):
-            keys |= {f"for {word}" for word in (*self._topic(record), *self._option(claim))}
-        elif claim.measure:
+            keys |= {f"for {word}" for word in (*self._topic(record), *self._option(claim))} | _kind(claim)
+        if claim.measure not in ("", "choice"):
             keys |= {_scale(claim), *(f"of {word}" for word in self._topic(record))}
         return keys
 
@@ -125,11 +125,19 @@ class Echoes:
         fitting = named or [
             s for s in fitting if self._topic(s) & words and not _is_other(self._topic(s), words)
         ]
+        fitting = fitting or [s for s in earlier if _can_give_way(echo, s) and self._is_only_one(s, echo)]
         latest = max(fitting, key=lambda source: source.order, default=None)
         if latest is None or not new.isdisjoint(self._option(latest.claim)):
             return None
         is_one = named or len({frozenset(self._topic(source)) for source in fitting}) == 1
         return latest if is_one else None
+
+    def _is_only_one(self, source: RecordedClaim, echo: RecordedClaim) -> bool:
+        """Who has named "my browser" has one, so news of another browser replaces it."""
+        old, new = source.claim, echo.claim
+        is_general = not self._topic(source) or old.exclusive
+        is_told = old.exclusive or new.activity == "switch"
+        return is_general and is_told and bool(_kind(old) & _kind(new)) and len(source.message.text) < _BRIEF
 
     def _topic(self, record: RecordedClaim) -> set[str]:
         claim = record.claim
@@ -165,6 +173,10 @@ def _scale(claim: Claim) -> str:
     return f"{claim.measure} in {claim.unit}"
 
 
+def _kind(claim: Claim) -> set[str]:
+    return set() if claim.object_type in _UNTYPED else {f"some {claim.object_type}"}
+
+
 def _is_other(topic: set[str], words: set[str]) -> bool:
     """Invoice 17 is not invoice 18."""
     return all(any(c.isdigit() for word in odd for c in word) for odd in (topic - words, words - topic))
@@ -184,7 +196,7 @@ def _is_close(old: Claim, new: Claim) -> bool:
 
 
 def _is_option(claim: Claim) -> bool:
-    return claim.measure == "choice" or (not claim.measure and claim.predicate in _OPTIONS)
+    return claim.measure in ("choice", "id") or (not claim.measure and claim.predicate in _OPTIONS)
 
 
 def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
@@ -192,6 +204,8 @@ def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
     is_anothers = old.subject_type in ("person", "pet") and old.subject != new.subject
     if source.message.id == echo.message.id or source.is_over or is_anothers or not _is_option(old):
         return False
+    if old.measure == "id":
+        return new.activity == "switch" and bool(re.search(r"\w[-_.]\w", new.object))
     is_other_plan = old.kind == "plan" and old.activity != "decide" and old.object_type != new.object_type
     if is_other_plan or old.object_type == "person" or old.predicate in ("has", "considers"):
         return False
@@ -205,6 +219,7 @@ def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
 def _with_new_option(source: Claim, echo: Claim) -> Claim:
     old = source.value or source.object
     text = source.object.replace(old, echo.object, 1) if old in source.object else echo.object
+    text = echo.object if source.measure == "id" else text
     switched = _with_new_words(source, echo, text, echo.object if source.value else "")
     return replace(switched, replaces=old, object_type=echo.object_type or source.object_type)
 

@@ -249,6 +249,8 @@ class Placer:
             yield Closing(subject, predicate, about, words, "wider", negated=True)
             for opposite in self._vocabulary.opposites(predicate):
                 yield Closing(subject, opposite, about, words, "same")
+            if claim.stance == "correct" and not (old or claim.measure or claim.exclusive):
+                yield Closing(subject, predicate, about, (), "narrower")
             if claim.changed and self._vocabulary.holds_one(predicate) and not claim.measure:
                 yield Closing(
                     subject, predicate, "", (), "narrower"

@@ -4,6 +4,7 @@
 They share a measure and a topic, and that is what is compared here. When unsure, nothing is replaced.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -71,6 +72,9 @@ class Topic:
             keys.add(f"{claim.measure} of {self.subject}")
         if claim.measure == "choice" and claim.object_type:
             keys.add(f"some {claim.object_type}")
+        if len(self.record.message.text) < BRIEF and claim.measure in ("count", "version", "number"):
+            named = self.words | self.subject_words
+            keys.update(f"-{w.rstrip('e')[-3:]}" if claim.measure == "count" else f"{w[:1]}-" for w in named)
         return keys | {f"subject {self.subject}"} if not self.is_speaker else keys
 
 
@@ -141,6 +145,8 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     before, after = (
         (t.words - shown if is_one_subject else t.words | t.subject_words) for t in (earlier, later)
     )
+    if _is_shortened(earlier, later, before, after):
+        return Likeness.NEAR
     if _differ(earlier.names & before, later.names & after):
         return Likeness.NONE
     if is_one_subject and not later.is_speaker:
@@ -148,6 +154,29 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     if old.measure == new.measure == "choice":
         return _of_choices(earlier, later, before, after)
     return _of_values(earlier, later, before, after)
+
+
+def _is_shortened(earlier: Topic, later: Topic, before: frozenset[str], after: frozenset[str]) -> bool:
+    """ "Hives" for "beehives", and "ES" for "Elasticsearch"."""
+    old, new = earlier.record.claim, later.record.claim
+    if (
+        len(after) != 1
+        or after & before
+        or max(len(t.record.message.text) for t in (earlier, later)) >= BRIEF
+    ):
+        return False
+    (short,) = after
+    if old.measure == new.measure == "count":
+        is_alike = old.predicate == new.predicate and len(before) == 1
+        return (
+            is_alike
+            and len(short) > 3
+            and len(earlier.head) > len(short) + 1
+            and earlier.head.rstrip("e").endswith(short.rstrip("e"))
+        )
+    if old.measure != "version" or not new.changed or len(short) not in (2, 3):
+        return False
+    return any(len(word) > 6 and re.match(".*".join(map(re.escape, short)), word) for word in before)
 
 
 def _have_one_owner(earlier: Topic, later: Topic) -> bool:

@@ -20,6 +20,8 @@ _HINTING = finder(CORRECTIONS["hints"])
 _HESITATING = re.compile(
     r"(?:\w+,? ){0,2}(?:wait|no|actually|technically)\b(?! (?:more|longer|idea|one|way))", re.I
 )
+_ORIGINS = ("born_in", "grew_up_in")
+"""A town and its country can both hold, so only a correction replaces one of these."""
 _SHORT = 100
 _MISTYPED = 65
 """How alike, out of 100, a word and its correction are taken to be."""
@@ -73,6 +75,7 @@ def corrected(scene: Scene) -> list[Claim]:
             bool(claim.measure and claim.measure != "choice")
             or claim.exclusive
             or scene.vocabulary.holds_one(claim.predicate)
+            or (is_sure and claim.predicate in _ORIGINS)
         )
         wrong = old or (_same_kind(scene, claim) if (is_sure and len(text) < _SHORT) or holds_one else "")
         if wrong or (is_sure and holds_one):
@@ -171,6 +174,12 @@ def _right_value(scene: Scene) -> tuple[Clause, Phrase] | None:
     return None
 
 
+def _is_same_code(one: str, other: str) -> bool:
+    """B204 and C317 have their letters and digits in the same places."""
+    shapes = {re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text)) for text in (one, other)}
+    return len(shapes) == 1 and "0" in shapes.pop()
+
+
 def _restated(scene: Scene, old: str | None, *, is_sure: bool) -> Iterator[Claim]:
     """The claim of the speaker's last turn that the new value fits, with that value."""
     right = _right_value(scene)
@@ -186,6 +195,7 @@ def _restated(scene: Scene, old: str | None, *, is_sure: bool) -> Iterator[Claim
         is_named = bool(old) and str(old).lower() in claim.object.lower()
         is_alike = any(find_values(claim.object)) if word else bool(kind) and kind == claim.object_type
         is_alike = is_alike or fuzz.ratio(phrase.text.lower(), claim.object.lower()) >= _MISTYPED
+        is_alike = is_alike or _is_same_code(phrase.text, claim.object)
         return is_named, is_alike, claim.object[:1].isupper() == phrase.text[:1].isupper()
 
     said = (

@@ -16,6 +16,7 @@ from .constructions import claims_of
 from .corrections import corrected
 from .idioms import idioms
 from .moods import mark_moods
+from .nicknames import nicknames
 from .revisions import revisions
 from .scene import Scene
 from .screening import CHANGING, Sentence, plain, sentences_to_read
@@ -110,7 +111,7 @@ class RuleExtractor:
             if turn.message.role == "user" and not passage.span:
                 scene.claims += revisions(scene, clauses)
                 sentences.append((passage.words, clauses))
-        scene.claims += upshots(scene)
+        scene.claims += [*nicknames(scene), *upshots(scene)]
         for words, clauses in sentences:
             scene.claims += idioms(scene, words, clauses)
         scene.claims = list(_sound(corrected(scene), turn))

@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...kg.echoes import RETURNED
 from ...kg.model import Claim
 from . import timing
 from .frames import classes
 from .lexicon import IDIOMS, NOUNS
-from .patterns import Match, matches
+from .patterns import Match, could_match, matches, spelled_out
 from .phrases import Phrase
 from .predication import Clause
 from .scene import Scene
 from .wording import is_contentful
 from .words import Word
 
-_ENDED = {"ended": "", "unliked": "likes", "left_work": "works_at", "jobless": "works_at"}
+_ENDED = {
+    "ended": "",
+    "unliked": "likes",
+    "left_work": "works_at",
+    "jobless": "works_at",
+    "succeeded": "has_manager",
+}
 _TYPES = {"lives_in": "place", "works_at": "company", "has_manager": "person"}
 _FIRST_PERSON = frozenset(["i", "me", "we", "us", "myself"])
 
@@ -22,21 +29,31 @@ def idioms(scene: Scene, words: Sequence[Word], sentence: list[Clause]) -> list[
     if not scene.is_brief:
         return []
     found: dict[tuple[str, str, str], Claim] = {}
+    pieces = spelled_out(words)
+    present = {word.lower for word in pieces}
     for effect, patterns in IDIOMS.items():
-        for pattern in sorted(patterns):
-            for match in matches(pattern, words):
-                clauses = [c for c in sentence if any(word in c.words for word in match.words)]
-                if clauses and _is_actual(scene, match, clauses) and _is_own(scene, match, clauses[0]):
+        for pattern in sorted(p for p in patterns if could_match(p, present)):
+            for match in matches(pattern, pieces):
+                clauses = [c for c in sentence if any(_is_in(word, match) for word in c.words)]
+                if (
+                    clauses
+                    and _is_actual(scene, match, clauses)
+                    and (effect == "succeeded" or _is_own(scene, match, clauses[0]))
+                ):
                     for claim in _claims(scene, effect, match, clauses):
                         found.setdefault((claim.predicate, claim.object, claim.stance), claim)
     return [claim for claim in found.values() if not _is_known(scene, claim)]
+
+
+def _is_in(word: Word, match: Match) -> bool:
+    return match.words[0].start <= word.start <= match.words[-1].start
 
 
 def _is_actual(scene: Scene, match: Match, clauses: list[Clause]) -> bool:
     said = {word.lower for word in match.words}
     return not any(
         clause.mood in ("question", "unreal")
-        or (clause.mood == "command" and clause.verb is not None and clause.verb.lower != "rip")
+        or (clause.mood == "command" and _is_bidding(clause))
         or clause.aim in ("plan", "consider", "want", "used")
         or clause.tense == "future"
         or (clause.modal and clause.modal not in said)
@@ -45,6 +62,11 @@ def _is_actual(scene: Scene, match: Match, clauses: list[Clause]) -> bool:
         or timing.coming(clause, scene.message.at)
         for clause in clauses
     )
+
+
+def _is_bidding(clause: Clause) -> bool:
+    """ "Let my membership lapse" and "RIP my bike" only look like commands."""
+    return clause.verb is not None and clause.verb.lower not in ("rip", "let", "put", "live")
 
 
 def _is_own(scene: Scene, match: Match, clause: Clause) -> bool:
@@ -60,7 +82,7 @@ def _is_own(scene: Scene, match: Match, clause: Clause) -> bool:
         return not is_part and (not _speaks_of_others(scene) or _says_me(match))
     if _says_me(match):
         return True
-    if clause.subject is None or clause.subject.is_time or clause.subject.first in match.words:
+    if clause.subject is None or clause.subject.is_time or _is_in(clause.subject.first, match):
         return not _speaks_of_others(scene, before=clause)
     return scene.subject(clause) == scene.speaker
 
@@ -91,6 +113,9 @@ def _claims(scene: Scene, effect: str, match: Match, clauses: list[Clause]) -> I
         yield scene.claim(clause, scene.speaker, _ENDED[effect], text, **ending)
         return
     fields = timing.when_it_happened(clause, scene.message.at) if clause.is_done else {}
+    if effect == "returned":
+        yield scene.claim(clause, scene.speaker, RETURNED, text, changed=True, **fields, **span)
+        return
     kind = _TYPES.get(effect) or scene.vocabulary.type_of(text)
     yield scene.claim(
         clause, scene.speaker, effect, text, object_type=kind, changed=effect in _TYPES, **fields, **span
@@ -108,7 +133,9 @@ def _fits(scene: Scene, effect: str, thing: Phrase) -> bool:
         return thing.is_name and "<employer>" in kinds and "<place>" not in kinds
     if effect == "has_manager":
         return is_unknown
-    return is_contentful(thing) and thing.words[0].lower not in NOUNS["not_current"]
+    return (is_contentful(thing) or bool(scene.types(thing))) and thing.words[0].lower not in NOUNS[
+        "not_current"
+    ]
 
 
 def _is_known(scene: Scene, new: Claim) -> bool:
@@ -119,6 +146,8 @@ def _is_known(scene: Scene, new: Claim) -> bool:
             or (not new.object and c.predicate == new.predicate and c.stance == "assert" and not c.past)
             for c in scene.claims
         )
+    if new.predicate == RETURNED:
+        return any(c.kind == "state" and new.object in c.object for c in scene.claims)
     rivals = ("lives_in", "works_at", "studies_at") if new.predicate in ("lives_in", "works_at") else ()
     return any(
         c.stance != "end"

@@ -13,6 +13,8 @@ def mark_moods(clauses: list[Clause], *, is_asked: bool) -> None:
     is_supposed = False
     for index, clause in enumerate(clauses):
         previous = clauses[index - 1] if index else None
+        if clause.opener in _QUESTION_WORDS and clause.words[0].tag == "TO" and clause.subject:
+            clause.opener, clause.governor = "", None  # "where to go" was over before this clause began
         is_supposed = (is_supposed and clause.opener != "but") or _supposes(clause, previous)
         if is_supposed:
             clause.mood = "unreal"
@@ -116,6 +118,7 @@ def is_inverted(clause: Clause) -> bool:
     asks = words[0].lower in ("is", "are", "does", "did", "has") or (
         words[0].tag == "MD" and not words[1].is_verb
     )
+    asks = asks and not (clause.is_negated and words[1].tag in ("VB", "VBN"))  # didn't renew it
     is_subject = not clause.mark or words[1].lower in ("that", "this", "my", "our", "the", "there", "these")
     return is_auxiliary and (
         words[1].tag == "PRP"

@@ -1,7 +1,7 @@
 """Finding a turn of phrase in a sentence, word for word. english/idioms.toml gives the notation."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from .lexicon import IDIOM_CLASSES, IDIOM_SKIPPED
@@ -23,11 +23,22 @@ class Match:
     after: Word | None
 
 
-def matches(pattern: str, sentence: Sequence[Word]) -> Iterator[Match]:
-    words = [word for word in sentence if word.lower not in IDIOM_SKIPPED]
-    present = {word.lower for word in words}
-    if any(present.isdisjoint(choices) for choices in _needed(pattern)):
-        return
+def spelled_out(sentence: Sequence[Word]) -> list[Word]:
+    """The words to match, one by one: "out of" and "three weeks" are two each."""
+    return [
+        word if word.is_noun else replace(word, lower=piece)
+        for word in sentence
+        for piece in ([word.lower] if word.is_noun else word.lower.split())
+        if piece not in IDIOM_SKIPPED
+    ]
+
+
+def could_match(pattern: str, present: set[str]) -> bool:
+    """A quick test, by which words a sentence has."""
+    return not any(present.isdisjoint(choices) for choices in _needed(pattern))
+
+
+def matches(pattern: str, words: list[Word]) -> Iterator[Match]:
     for start in range(len(words)):
         for end, thing in _ends(pattern.split(), words, start, ()):
             yield Match(
@@ -75,21 +86,18 @@ def _lengths(step: str, rest: list[Word]) -> Iterator[int]:
     if step == "*":
         yield from range(min(_LONGEST_GAP, len(rest)) + 1)
     elif step == "$":
-        if not rest or rest[0].tag in _BREAKS or rest[0].lower in ("now", "today", "for good", "at last"):
+        if (
+            not rest
+            or rest[0].tag in _BREAKS
+            or rest[0].text.lower() in ("now", "today", "for good", "at last")
+        ):
             yield 0
     else:
         for choice in _choices(step.removesuffix("?")):
-            if rest and (" ".join(choice) == rest[0].lower or _ends_in(rest[0], choice)):
-                yield 1
-            elif choice == [word.lower for word in rest[: len(choice)]]:
+            if choice == [word.lower for word in rest[: len(choice)]]:
                 yield len(choice)
         if step.endswith("?"):
             yield 0
-
-
-def _ends_in(word: Word, choice: list[str]) -> bool:
-    """ "Three weeks" is one word here, and counts as "weeks"."""
-    return bool(word.measure or word.time) and word.lower.split()[1:][-1:] == choice
 
 
 def _end_of_thing(words: list[Word], first: int) -> int:

@@ -45,7 +45,7 @@ def revisions(scene: Scene, sentence: list[Clause]) -> list[Claim]:
 def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Iterator[Claim]:
     about = scene.clauses if scene.is_brief else sentence
     apposed = [Part("", other, other.first) for part in clause.parts for other in part.phrase.apposed]
-    for reading in readings(scene, clause.parts) + readings(scene, apposed):
+    for reading in readings(scene, clause.parts) + readings(scene, apposed) + _labelled(scene, clause):
         words = [
             w
             for c in about
@@ -69,6 +69,19 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
             fields["changed"] = fields["changed"] or (scene.is_brief and reading.measure != "count")
             fields["topic"] = keywords(dict.fromkeys(word for word in words if word is not reading.word))
             yield scene.claim(clause, scene.speaker, REVISED, reading.word.text, **fields)
+
+
+def _labelled(scene: Scene, clause: Clause) -> list[Reading]:
+    """New results: LDL 131."""
+    if not scene.is_brief or clause.verb or readings(scene, clause.parts):
+        return []
+    return [
+        Reading(part, part.phrase.words[-1], "number")
+        for part in clause.parts
+        if len(part.phrase.words) > 1
+        and part.phrase.words[-1].measure == "number"
+        and part.phrase.head.lemma not in ("day", "week", "month", "year", "round", "step")
+    ]
 
 
 def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:

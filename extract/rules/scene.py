@@ -9,7 +9,7 @@ from ...kg.model import USER, Claim, Message
 from ...kg.ontology import Vocabulary
 from ..spacy_model import english_words
 from .inflection import FORMS
-from .lexicon import NOUNS, PEOPLE, ROLES
+from .lexicon import NOUNS, OPENING_FILLERS, PEOPLE, ROLES
 from .phrases import Phrase
 from .predication import Clause
 from .wording import is_contentful, without
@@ -133,7 +133,9 @@ class Scene:
         is_owned = (
             phrase.determiner is not None and phrase.determiner.tag == "PRP$"
         ) or phrase.owner is not None
-        if phrase.words[0].lower in NOUNS["favorite"]:
+        if phrase.words[0].lower in NOUNS["favorite"] or (
+            phrase.head.lemma == "manager" and phrase.words[0].lower in NOUNS["managed_by_software"]
+        ):
             return None
         for index in reversed(range(len(phrase.words))):
             word, rest = phrase.words[index], phrase.words[index + 1 :]
@@ -323,5 +325,6 @@ class Scene:
             is_bare
             and phrase.head.tag == "NN"
             and is_contentful(phrase)
+            and phrase.head.lower not in OPENING_FILLERS | {"well"}
             and not phrase.head.lower.endswith("ing")
         )

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from ...kg.model import Claim
 from . import timing
 from .inflection import gerund, participle, past, third_person
-from .lexicon import ADJECTIVES, ROLES, VERBS
+from .lexicon import ADJECTIVES, NOUNS, ROLES, VERBS
 from .phrases import Part
 from .predication import Clause
 from .relations import state_fields
@@ -135,6 +135,8 @@ def _text(scene: Scene, clause: Clause, part: Part, links: tuple[str, ...] | Non
     if links is None and len(following(clause.parts, part)) == 1 and (name := scene.name_in(part.phrase)):
         return f"{part.phrase.text} {name}"
     parts = following(clause.parts, part, links)
+    if clause.aim == "stop":  # "at the end of term" says when, and not what
+        parts = [part, *takewhile(lambda p: p.phrase.head.lemma not in NOUNS["moments"], parts[1:])]
     listed = [p for p in clause.parts if p.is_listed and not p.is_inner]
     if (
         len(parts) == 1

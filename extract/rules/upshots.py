@@ -296,6 +296,7 @@ def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
             text,
             topic=topic,
             object_type=scene.vocabulary.type_of(text),
+            activity="switch" if scene.is_changing else "",
             changed=True,
             confidence=0.6,
             **fields,
@@ -323,11 +324,18 @@ def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
         or part.is_denied
         or phrase.article == "no"
         or not is_contentful(phrase)
-        or scene.role_in(phrase)
     ):
         return ""
     if clause.lemma in ("name", "call", "rename") and phrase.words[-1].is_name:
         return " ".join(word.text for word in phrase.words if word.is_name)
+    if scene.role_in(phrase):
+        return ""
+    if (
+        len(phrase.words) == 1
+        and re.fullmatch(r"[a-z]+(?:[-_.][a-z]+)+", phrase.text)
+        and phrase.head.is_noun
+    ):
+        return phrase.text if part.link == "to" or clause.lemma in ("be", "call") else ""
     if "material" in scene.vocabulary.types_of(phrase.words[0].lower) or "color" in scene.vocabulary.types_of(
         phrase.words[0].lower
     ):
