@@ -85,6 +85,8 @@ class Echoes:
         earlier = [source for source in found.values() if source.order < record.order]
         if record.claim.predicate == REVISED:
             source = self._revised_source(record, earlier)
+            if source and record.claim.stance == "end":
+                return replace(record, claim=_as_ending(source.claim, record.claim))
             return replace(record, claim=_with_new_value(source.claim, record.claim)) if source else record
         if record.claim.predicate == SWITCHED:
             source = self._switched_source(record, earlier)
@@ -98,7 +100,7 @@ class Echoes:
         """The keys under which an echo looks for its source."""
         claim = record.claim
         if claim.predicate == REVISED:
-            return {_scale(claim), *(f"of {word}" for word in self._topic(record))}
+            return {_scale(claim), _shape(claim), *(f"of {word}" for word in self._topic(record))}
         if claim.predicate == SWITCHED:
             return {f"for {word}" for word in self._topic(record)} | _kind(claim)
         return set(name_key(claim.replaces or claim.object).split()) if _is_echo(claim) else set()
@@ -112,6 +114,7 @@ class Echoes:
             keys |= {f"for {word}" for word in (*self._topic(record), *self._option(claim))} | _kind(claim)
         if claim.measure not in ("", "choice"):
             keys |= {_scale(claim), *(f"of {word}" for word in self._topic(record))}
+            keys |= {_shape(claim)} if len(record.message.text) < _BRIEF else set()
         return keys
 
     def _option(self, claim: Claim) -> set[str]:
@@ -135,7 +138,9 @@ class Echoes:
     def _is_only_one(self, source: RecordedClaim, echo: RecordedClaim) -> bool:
         """Who has named "my browser" has one, so news of another browser replaces it."""
         old, new = source.claim, echo.claim
-        is_general = not self._topic(source) or old.exclusive
+        is_general = (
+            not self._topic(source) or old.exclusive or (old.activity == "decide" and not self._topic(echo))
+        )
         is_told = old.exclusive or new.activity == "switch"
         return is_general and is_told and bool(_kind(old) & _kind(new)) and len(source.message.text) < _BRIEF
 
@@ -160,11 +165,17 @@ class Echoes:
         missing, extra = topic - words, words - topic
         if _is_other(topic, words):
             return False
+        if echo.claim.stance == "end" and not topic.issuperset(self._stems(echo.claim.context)):
+            return False  # it has a topic of its own
         units = {self._stems(claim.unit) for claim in (echo.claim, source.claim) if claim.unit}
         if source.claim.measure == "count" and len(units) > 1:
             return False
         if len(echo.message.text) < _BRIEF:
-            return bool(topic & words) or (len(words) <= 2 and _is_close(source.claim, echo.claim))
+            return (
+                bool(topic & words)
+                or (len(words) <= 2 and _is_close(source.claim, echo.claim))
+                or (len(source.message.text) < _BRIEF and _is_sequel(source.claim, echo.claim, words))
+            )
         return len(topic & words) > 1 or (not missing and not (echo.claim.unit and len(extra) > 2))
 
 
@@ -195,8 +206,44 @@ def _is_close(old: Claim, new: Claim) -> bool:
     return old.measure in ("email", "phone")
 
 
+def _shape(claim: Claim) -> str:
+    """What successive values have in common: INC-17 and INC-18 their letters, 3.9 and 3.12 their 3."""
+    if claim.measure == "id":
+        return "like " + re.sub(r"\d+", "0", claim.value)
+    if claim.measure in ("version", "number") and (major := re.search(r"(\d+)\.\d", claim.object)):
+        return f"like {major[1]}."
+    return "some amount" if claim.amount else f"some {claim.measure}"
+
+
+def _is_sequel(old: Claim, new: Claim, words: set[str]) -> bool:
+    """Whether a value follows on from an earlier one by its look alone: "down to 86" after "92 kg"."""
+    if not new.changed or _shape(old) != _shape(new):
+        return False
+    if _shape(new).startswith("like "):
+        return len(words) <= 1 and _shape(new) != "like 0"
+    if old.amount and new.amount:
+        return not words and new.measure == "number" and 1 / 2 <= new.amount / old.amount <= 2
+    return False
+
+
+def _as_ending(source: Claim, echo: Claim) -> Claim:
+    if source.value == echo.value or (source.amount is not None and source.amount == echo.amount):
+        return echo
+    return replace(
+        source,
+        stance="end",
+        start=echo.start,
+        end=echo.end,
+        valid_from=None,
+        valid_to=echo.valid_to,
+        replaces="",
+        activity="cancel",
+    )
+
+
 def _is_option(claim: Claim) -> bool:
-    return claim.measure in ("choice", "id") or (not claim.measure and claim.predicate in _OPTIONS)
+    is_held = claim.predicate in _OPTIONS or (claim.predicate, claim.object_type) == ("has", "phone")
+    return claim.measure in ("choice", "id") or (not claim.measure and is_held)
 
 
 def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
@@ -206,6 +253,8 @@ def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
         return False
     if old.measure == "id":
         return new.activity == "switch" and bool(re.search(r"\w[-_.]\w", new.object))
+    if old.object_type == new.object_type == "phone":
+        return new.activity == "switch"
     is_other_plan = old.kind == "plan" and old.activity != "decide" and old.object_type != new.object_type
     if is_other_plan or old.object_type == "person" or old.predicate in ("has", "considers"):
         return False

@@ -94,7 +94,9 @@ def _is_left_somewhere(scene: Scene, clause: Clause, phrase: Phrase) -> bool:
         return not scene.is_brief or bool(clause.linked("to", "in", "at"))
     if clause.lemma not in ("leave", "drop", "stop", "pause", "close", "lose"):
         return False
-    if clause.lemma == "leave" and not {"early", "late"}.isdisjoint(word.lower for word in clause.words):
+    if clause.lemma == "leave" and any(
+        re.fullmatch(r"(?:early|late)(?: today| yesterday)?", word.lower) for word in clause.words
+    ):
         return True
     is_belonging = not NOUNS["ownable"].isdisjoint(scene.types(phrase)) and clause.lemma != "lose"
     is_trip = (

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from ...kg.echoes import GUESSES
 from ...kg.model import REDACTED, USER, Claim, Turn
 from ...kg.ontology import Vocabulary
 from ..spacy_model import load_pipeline
@@ -131,7 +132,11 @@ def _passages(turn: Turn) -> list[_Passage]:
 
 def _sound(claims: list[Claim], turn: Turn) -> Iterator[Claim]:
     """Each claim once, without those that rest on erased text or that the message itself ends."""
-    ended = [set(claim.object.lower().split()) for claim in claims if claim.stance == "end" and claim.object]
+    ended = [
+        set(claim.object.lower().split())
+        for claim in claims
+        if claim.stance == "end" and claim.object and claim.predicate not in GUESSES
+    ]
     ended += [set(claim.replaces.lower().split()) for claim in claims if claim.replaces]
     seen, filled = set(), set()
     for claim in claims:

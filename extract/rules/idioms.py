@@ -1,16 +1,17 @@
 """Changes that a short message tells in a turn of phrase: "chess fell by the wayside"."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from ...kg.echoes import RETURNED
 from ...kg.model import Claim
 from . import timing
 from .frames import classes
-from .lexicon import IDIOMS, NOUNS
+from .lexicon import IDIOM_CLASSES, IDIOMS, NOUNS
 from .patterns import Match, could_match, matches, spelled_out
 from .phrases import Phrase
 from .predication import Clause
-from .scene import Scene
+from .scene import Referent, Scene
 from .wording import is_contentful
 from .words import Word
 
@@ -20,8 +21,11 @@ _ENDED = {
     "left_work": "works_at",
     "jobless": "works_at",
     "succeeded": "has_manager",
+    "studied_at": "studies_at",
 }
 _TYPES = {"lives_in": "place", "works_at": "company", "has_manager": "person"}
+_SETTLING = ("lives_in", "works_at", "may_work_at")
+_LATELY = timedelta(days=90)
 _FIRST_PERSON = frozenset(["i", "me", "we", "us", "myself"])
 
 
@@ -35,12 +39,9 @@ def idioms(scene: Scene, words: Sequence[Word], sentence: list[Clause]) -> list[
         for pattern in sorted(p for p in patterns if could_match(p, present)):
             for match in matches(pattern, pieces):
                 clauses = [c for c in sentence if any(_is_in(word, match) for word in c.words)]
-                if (
-                    clauses
-                    and _is_actual(scene, match, clauses)
-                    and (effect == "succeeded" or _is_own(scene, match, clauses[0]))
-                ):
-                    for claim in _claims(scene, effect, match, clauses):
+                who = _whose(scene, effect, match, clauses[0]) if clauses else None
+                if who and _is_actual(scene, match, clauses):
+                    for claim in _claims(scene, who, effect, match, clauses):
                         found.setdefault((claim.predicate, claim.object, claim.stance), claim)
     return [claim for claim in found.values() if not _is_known(scene, claim)]
 
@@ -69,6 +70,28 @@ def _is_bidding(clause: Clause) -> bool:
     return clause.verb is not None and clause.verb.lower not in ("rip", "let", "put", "live")
 
 
+def _whose(scene: Scene, effect: str, match: Match, clause: Clause) -> Referent | None:
+    """Who has changed. Only a new home or job is taken as news of somebody else."""
+    before = match.before
+    if before and (before.lower in ("being", "getting", "about") or before.tag == "POS"):
+        return None
+    if effect not in _SETTLING:
+        return scene.speaker if effect == "succeeded" or _is_own(scene, match, clause) else None
+    if (
+        clause.verb
+        and clause.verb.start < match.words[0].start
+        and clause.lemma not in IDIOM_CLASSES["having"]
+    ):
+        return None
+    if before and before.lower in ("his", "her"):
+        return scene.owner(Phrase([match.words[0]], before))
+    who = scene.subject(clause)
+    is_named = who is not None and (who.kind == "person" or (who.kind == "name" and not _says_me(match)))
+    if is_named and clause.verb and match.words[0].start == clause.verb.start:
+        return who
+    return scene.speaker if _is_own(scene, match, clause) else None
+
+
 def _is_own(scene: Scene, match: Match, clause: Clause) -> bool:
     """Whether it is said of the speaker, or of a thing that is nobody else's."""
     if match.after and match.after.tag == "POS":
@@ -82,7 +105,12 @@ def _is_own(scene: Scene, match: Match, clause: Clause) -> bool:
         return not is_part and (not _speaks_of_others(scene) or _says_me(match))
     if _says_me(match):
         return True
-    if clause.subject is None or clause.subject.is_time or _is_in(clause.subject.first, match):
+    if (
+        clause.subject is None
+        or clause.subject.is_time
+        or _is_in(clause.subject.first, match)
+        or (clause.subject.is_mine and _is_in(clause.subject.head, match))
+    ):
         return not _speaks_of_others(scene, before=clause)
     return scene.subject(clause) == scene.speaker
 
@@ -102,13 +130,16 @@ def _speaks_of_others(scene: Scene, before: Clause | None = None) -> bool:
     )
 
 
-def _claims(scene: Scene, effect: str, match: Match, clauses: list[Clause]) -> Iterator[Claim]:
+def _claims(scene: Scene, who: Referent, effect: str, match: Match, clauses: list[Clause]) -> Iterator[Claim]:
     clause, thing = clauses[0], Phrase(list(match.thing))
     if match.thing and not _fits(scene, effect, thing):
         return
+    said_at = scene.message.at
     text = thing.text if match.thing else ""
     span = {"start": clause.words[0].start, "end": clauses[-1].words[-1].end, "confidence": 0.7}
     ending = timing.when_it_ended(clause, scene.message.at) | span
+    if effect == "studied_at" and not text and (ending["valid_to"] or said_at) < said_at - _LATELY:
+        return  # that was an earlier degree
     if effect in _ENDED:
         yield scene.claim(clause, scene.speaker, _ENDED[effect], text, **ending)
         return
@@ -116,15 +147,20 @@ def _claims(scene: Scene, effect: str, match: Match, clauses: list[Clause]) -> I
     if effect == "returned":
         yield scene.claim(clause, scene.speaker, RETURNED, text, changed=True, **fields, **span)
         return
+    effect = "works_at" if effect == "may_work_at" else effect
     kind = _TYPES.get(effect) or scene.vocabulary.type_of(text)
-    yield scene.claim(
-        clause, scene.speaker, effect, text, object_type=kind, changed=effect in _TYPES, **fields, **span
-    )
+    yield scene.claim(clause, who, effect, text, object_type=kind, changed=effect in _TYPES, **fields, **span)
 
 
 def _fits(scene: Scene, effect: str, thing: Phrase) -> bool:
     kinds = set(classes(scene, thing))
     is_unknown = not scene.types(thing) and "<name>" in kinds
+    said = {word.lower for clause in scene.clauses for word in clause.words}
+    if effect == "may_work_at":
+        is_firm = "<company>" in kinds or not said.isdisjoint(IDIOM_CLASSES["work"])
+        return is_firm and _fits(scene, "works_at", thing)
+    if effect == "lives_in" and not said.isdisjoint(IDIOM_CLASSES["stay"]):
+        return False
     if effect == "lives_in":
         return thing.head.lemma not in ("city", "town") and (
             "<city>" in kinds or (is_unknown and thing.is_name)

@@ -207,6 +207,7 @@ def _is_command(clause: Clause) -> bool:
     has_plain_verb = (
         (clause.lemma in MOOD["statement_openers"] and not (clause.opener or is_for_me))
         or first.lower in ("quit", "hit")
+        or (first.lower == "have" and clause.linked("until", "till") is not None)
         or (first.lower in ("cut", "shut") and bool(clause.particles))
         or (clause.lemma in ("like", "eat") and clause.is_negated)
         or (

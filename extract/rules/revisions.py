@@ -5,6 +5,7 @@ of change and the word "thesis". The claims made here count only if an earlier c
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 
 from ...kg.echoes import RETURNED, REVISED
@@ -31,7 +32,11 @@ def revisions(scene: Scene, sentence: list[Clause]) -> list[Claim]:
     stated = [
         c
         for c in sentence
-        if c.mood == "statement" and not c.is_negated and c.aim not in ("consider", "want", "used")
+        if c.mood == "statement"
+        and not c.is_negated
+        and (
+            c.aim not in ("consider", "want", "used") or (scene.is_brief and c.lead in ("need to", "have to"))
+        )
     ]
     contacts = [
         c
@@ -45,7 +50,11 @@ def revisions(scene: Scene, sentence: list[Clause]) -> list[Claim]:
 def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Iterator[Claim]:
     about = scene.clauses if scene.is_brief else sentence
     apposed = [Part("", other, other.first) for part in clause.parts for other in part.phrase.apposed]
-    for reading in readings(scene, clause.parts) + readings(scene, apposed) + _labelled(scene, clause):
+    for reading in (
+        readings(scene, clause.parts)
+        + readings(scene, apposed)
+        + _labelled(scene, clause, clause.parts + apposed)
+    ):
         words = [
             w
             for c in about
@@ -61,9 +70,13 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
                 and reading.word.text in claim.object
                 and not clause.says("running")
                 and reading.part.link != "to"
+                and reading.measure not in ("id", "version")
             )
             for claim in scene.claims
         )
+        own = next((claim for claim in scene.claims if claim.value in values), None)
+        if own and scene.is_brief and own.changed and own.stance == "assert" and own.kind == "state":
+            yield from _in_other_words(scene, own, reading, words)
         if not is_read and _could_be_new(scene, clause, reading) and _is_announced(scene, sentence, reading):
             fields["value"] = _day_ahead(scene, reading.word) or fields["value"]
             fields["changed"] = fields["changed"] or (scene.is_brief and reading.measure != "count")
@@ -71,13 +84,34 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
             yield scene.claim(clause, scene.speaker, REVISED, reading.word.text, **fields)
 
 
-def _labelled(scene: Scene, clause: Clause) -> list[Reading]:
+def _in_other_words(scene: Scene, own: Claim, reading: Reading, words: list[Word]) -> Iterator[Claim]:
+    """ "The flock is up to five" is a fact as it stands, and ends the count of hens as well."""
+    if own.subject_type in ("person", "pet") and own.subject != scene.speaker.name:
+        return
+    subject = "" if own.subject == scene.speaker.name else own.subject
+    general = NOUNS["stand_ins"] | NOUNS["attributes"]
+    yield replace(
+        own,
+        subject=scene.speaker.name,
+        predicate=REVISED,
+        stance="end",
+        topic=keywords(w for w in words if w is not reading.word and w.lemma not in NOUNS["stand_ins"]),
+        context=" ".join(word for word in f"{subject} {own.topic}".split() if word.lower() not in general),
+        replaces="",
+        valid_from=None,
+        valid_to=own.valid_from,
+        start=max(reading.word.start, own.start),
+        end=max(reading.word.end, own.end),
+    )
+
+
+def _labelled(scene: Scene, clause: Clause, parts: list[Part]) -> list[Reading]:
     """New results: LDL 131."""
-    if not scene.is_brief or clause.verb or readings(scene, clause.parts):
+    if not scene.is_brief or clause.verb or readings(scene, parts):
         return []
     return [
         Reading(part, part.phrase.words[-1], "number")
-        for part in clause.parts
+        for part in parts
         if len(part.phrase.words) > 1
         and part.phrase.words[-1].measure == "number"
         and part.phrase.head.lemma not in ("day", "week", "month", "year", "round", "step")
@@ -105,8 +139,12 @@ def _could_be_new(scene: Scene, clause: Clause, reading: Reading) -> bool:
         and (ACTIVITIES.get(clause.lemma) == "spend" or clause.lemma == "buy")
     ):
         return False
-    is_step = reading.part.link == "by" and reading.measure != "clock"  # it went up by $50
-    return word.time is None and not is_step and not (clause.aim == "plan" and reading.measure in _RUNNING)
+    is_step = reading.part.link == "by" and reading.measure not in ("clock", "date")  # it went up by $50
+    return (
+        word.time is None
+        and not is_step
+        and not (clause.aim in ("plan", "want") and reading.measure in _RUNNING)
+    )
 
 
 def _day_ahead(scene: Scene, word: Word) -> str | None:
@@ -127,6 +165,8 @@ def _is_announced(scene: Scene, sentence: list[Clause], reading: Reading) -> boo
         or any(c.opener == "now that" for c in sentence)
         or reading.word.measure == "ordinal"
     ):
+        return True
+    if scene.is_brief and reading.measure in ("email", "phone") and "old" in words:
         return True
     if scene.is_terse and reading.measure == "weight":
         return True

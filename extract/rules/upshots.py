@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...kg.echoes import SWITCHED
+from ...kg.echoes import GUESSES, SWITCHED
 from ...kg.model import Claim
 from . import endings, relations, timing
 from .frames import Frame, classes
@@ -273,21 +273,26 @@ def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
     settled = [
         c.object.lower()
         for c in scene.claims
-        if c.stance != "assert"
-        or c.replaces
-        or c.predicate in ("lives_in", "works_at", "studies_at")
-        or c.object_type == "person"
+        if c.predicate not in GUESSES
+        and (
+            c.stance != "assert"
+            or c.replaces
+            or c.predicate in ("lives_in", "works_at", "studies_at")
+            or c.object_type == "person"
+        )
     ]
     settled += [c.replaces.lower() for c in scene.claims]
     options = [
         (c, text)
         for c in stated
-        for part in c.parts
+        for part in c.parts + _apposed(c)
         if (text := _option_in(scene, c, part)) and not any(text.lower() in other for other in settled)
     ]
     for clause, text in options[-1:]:
         others = content_words(phrase for c in stated for phrase in c.phrases())
-        topic = keywords(word for word in others if word.text not in text.split())
+        topic = keywords(
+            w for w in others if w.text not in text.split() and w.lemma not in NOUNS["vague"] - {"topic"}
+        )
         fields = timing.when_it_happened(clause, scene.message.at)
         yield scene.claim(
             clause,
@@ -303,6 +308,11 @@ def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
         )
 
 
+def _apposed(clause: Clause) -> list[Part]:
+    """Final answer: Zig."""
+    return [] if clause.verb else [Part("", p, p.first) for part in clause.parts for p in part.phrase.apposed]
+
+
 def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
     phrase, who = part.phrase, scene.subject(clause)
     is_anothers = (
@@ -310,8 +320,10 @@ def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
         and who.kind in ("person", "pet")
         and not any(p.head.lower in ("us", "me") for p in clause.phrases())
     )
-    is_left = part.link in ("from", "of", "off", "than", "instead of", "about", "for", "since") or (
-        not part.link and ("off" in clause.particles or clause.lemma in VERBS["leaving"])
+    is_left = (
+        part.link in ("from", "of", "off", "than", "instead of", "about", "since")
+        or (part.link == "for" and clause.lemma not in ("go", "opt", "vote", "plump", "settle"))
+        or (not part.link and ("off" in clause.particles or clause.lemma in VERBS["leaving"]))
     )
     is_mooted = (part.is_inner and clause.lemma not in ("make", "have", "get")) or (
         clause.aim in ("want", "plan") and not scene.is_changing
@@ -341,6 +353,8 @@ def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
     ):
         return phrase.words[0].text
     kinds = classes(scene, phrase)
+    if "<phone>" in kinds and phrase.head.lemma not in scene.types(phrase):
+        return phrase.text
     is_product = (
         ("<tool>" in kinds and phrase.head.lemma not in scene.types(phrase))
         or phrase.is_name
@@ -348,7 +362,7 @@ def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
     )
     return (
         phrase.text
-        if is_product and (part.link or clause.lemma in ("be", "", "use", "install", "run"))
+        if is_product and (part.link or clause.lemma in ("be", "", "use", "install", "run", "book", "pick"))
         else ""
     )
 
