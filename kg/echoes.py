@@ -22,6 +22,8 @@ MEANT = "meant"
 RETURNED = "may_be_back_with"
 REVISED = "may_revise"
 SWITCHED = "may_switch_to"
+REVERSAL = "reverse"
+"""The activity of a switch that is told as a change of mind."""
 GUESSES = frozenset([RETURNED, REVISED, SWITCHED])
 """Claims with these give no fact unless something earlier fits."""
 
@@ -102,7 +104,11 @@ class Echoes:
         if claim.predicate == REVISED:
             return {_scale(claim), _shape(claim), *(f"of {word}" for word in self._topic(record))}
         if claim.predicate == SWITCHED:
-            return {f"for {word}" for word in self._topic(record)} | _kind(claim)
+            return (
+                {f"for {word}" for word in self._topic(record)}
+                | _kind(claim)
+                | ({claim.activity} & {REVERSAL})
+            )
         return set(name_key(claim.replaces or claim.object).split()) if _is_echo(claim) else set()
 
     def _offered(self, record: RecordedClaim) -> set[str]:
@@ -112,6 +118,7 @@ class Echoes:
         keys = set(_named(claim))
         if _is_option(claim):
             keys |= {f"for {word}" for word in (*self._topic(record), *self._option(claim))} | _kind(claim)
+            keys |= {REVERSAL} if claim.activity == "decide" else set()
         if claim.measure not in ("", "choice"):
             keys |= {_scale(claim), *(f"of {word}" for word in self._topic(record))}
             keys |= {_shape(claim)} if len(record.message.text) < _BRIEF else set()
@@ -132,17 +139,31 @@ class Echoes:
         latest = max(fitting, key=lambda source: source.order, default=None)
         if latest is None or not new.isdisjoint(self._option(latest.claim)):
             return None
-        is_one = named or len({frozenset(self._topic(source)) for source in fitting}) == 1
+        is_one = named or len({frozenset(self._topic(source)) for source in fitting} - {frozenset()}) <= 1
         return latest if is_one else None
 
     def _is_only_one(self, source: RecordedClaim, echo: RecordedClaim) -> bool:
         """Who has named "my browser" has one, so news of another browser replaces it."""
         old, new = source.claim, echo.claim
+        if old.activity == "decide" and new.activity == REVERSAL and self._is_reversed(source, echo):
+            return True
         is_general = (
             not self._topic(source) or old.exclusive or (old.activity == "decide" and not self._topic(echo))
         )
-        is_told = old.exclusive or new.activity == "switch"
+        is_told = old.exclusive or bool(new.activity)
         return is_general and is_told and bool(_kind(old) & _kind(new)) and len(source.message.text) < _BRIEF
+
+    def _is_reversed(self, source: RecordedClaim, echo: RecordedClaim) -> bool:
+        """A change of mind that names no other topic is about a recent decision between like things."""
+        old, new = source.claim, echo.claim
+        are_names = old.value[:1].isupper() and new.object[:1].isupper()
+        return (
+            self._topic(echo) <= set(self._stems(old.object))
+            and (_kind(old) == _kind(new))
+            and (are_names or bool(_kind(new)))
+            and echo.message.at - source.message.at <= _NEAR_IN_TIME
+            and len(source.message.text) < _BRIEF
+        )
 
     def _topic(self, record: RecordedClaim) -> set[str]:
         claim = record.claim
@@ -252,9 +273,9 @@ def _can_give_way(echo: RecordedClaim, source: RecordedClaim) -> bool:
     if source.message.id == echo.message.id or source.is_over or is_anothers or not _is_option(old):
         return False
     if old.measure == "id":
-        return new.activity == "switch" and bool(re.search(r"\w[-_.]\w", new.object))
+        return bool(new.activity) and bool(re.search(r"\w[-_.]\w", new.object))
     if old.object_type == new.object_type == "phone":
-        return new.activity == "switch"
+        return bool(new.activity)
     is_other_plan = old.kind == "plan" and old.activity != "decide" and old.object_type != new.object_type
     if is_other_plan or old.object_type == "person" or old.predicate in ("has", "considers"):
         return False
@@ -325,7 +346,7 @@ def _with_new_words(source: Claim, echo: Claim, text: str, value: str) -> Claim:
         start=echo.start,
         end=echo.end,
         confidence=echo.confidence,
-        stance="assert",
+        stance="correct" if echo.stance == "correct" else "assert",
         changed=True,
         replaces="",
         rests_on="",

@@ -187,6 +187,7 @@ class Placer:
             else self.stems(predicate.replace("_", " "))
         )
         is_shared = claim.measure == "choice" and not claim.subject_type and record.message.role == "user"
+        is_shared = is_shared or (predicate == "name" and record.message.role == "user")  # "Max, not Rex"
         is_current = slot is not None and not (negated or is_event or record.is_over)
         return Placement(
             record=record,

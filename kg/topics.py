@@ -72,9 +72,8 @@ class Topic:
             keys.add(f"{claim.measure} of {self.subject}")
         if claim.measure == "choice" and claim.object_type:
             keys.add(f"some {claim.object_type}")
-        if len(self.record.message.text) < BRIEF and claim.measure in ("count", "version", "number"):
-            named = self.words | self.subject_words
-            keys.update(f"-{w.rstrip('e')[-3:]}" if claim.measure == "count" else f"{w[:1]}-" for w in named)
+        if len(self.record.message.text) < BRIEF:
+            keys.update(_short_forms(self))
         return keys | {f"subject {self.subject}"} if not self.is_speaker else keys
 
 
@@ -156,6 +155,21 @@ def likeness(earlier: Topic, later: Topic) -> Likeness:
     return _of_values(earlier, later, before, after)
 
 
+def _initials(phrase: str) -> str:
+    return "".join(word[0] for word in phrase.lower().split())
+
+
+def _short_forms(topic: Topic) -> set[str]:
+    """What a topic has in common with a shortening of it."""
+    claim = topic.record.claim
+    forms = {_initials(claim.subject)} if len(claim.subject.split()) > 1 else set()
+    if claim.measure == "count":
+        forms.add(f"-{claim.topic[-4:]}")
+    elif claim.measure in ("version", "number"):
+        forms.update(f"{word[:1]}-" for word in topic.words | topic.subject_words)
+    return forms
+
+
 def _is_shortened(earlier: Topic, later: Topic, before: frozenset[str], after: frozenset[str]) -> bool:
     """ "Hives" for "beehives", and "ES" for "Elasticsearch"."""
     old, new = earlier.record.claim, later.record.claim
@@ -166,14 +180,11 @@ def _is_shortened(earlier: Topic, later: Topic, before: frozenset[str], after: f
     ):
         return False
     (short,) = after
+    if len(short) > 1 and short == _initials(old.subject) and not earlier.is_animate:
+        return new.changed
     if old.measure == new.measure == "count":
         is_alike = old.predicate == new.predicate and len(before) == 1
-        return (
-            is_alike
-            and len(short) > 3
-            and len(earlier.head) > len(short) + 1
-            and earlier.head.rstrip("e").endswith(short.rstrip("e"))
-        )
+        return is_alike and len(old.topic) > len(new.topic) + 2 > 5 and old.topic.endswith(new.topic)
     if old.measure != "version" or not new.changed or len(short) not in (2, 3):
         return False
     return any(len(word) > 6 and re.match(".*".join(map(re.escape, short)), word) for word in before)

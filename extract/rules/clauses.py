@@ -405,6 +405,7 @@ def _inherit(clause: Clause, before: list[Clause]) -> None:
         elif (
             first.tag in ("VB", "VBP")
             and first.lemma not in ("be", "have")
+            and not (first.lemma in MOOD["statement_openers"] and clause.says("change"))
             and (previous.tense == "past" or any(part.is_action for part in previous.parts[1:]))
         ):
             clause.mood = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from ...kg.echoes import GUESSES, MEANT
+from ...kg.echoes import GUESSES, MEANT, REVISED
 from ...kg.model import Claim
 from .lexicon import CORRECTIONS, finder
 from .phrases import Phrase
@@ -91,6 +91,11 @@ def corrected(scene: Scene) -> list[Claim]:
                 if not (old and c.object.lower() == old.lower())
             ]
     restated = list(_restated(scene, old, is_sure=is_sure)) if is_sure or not stated else []
+    if is_sure and not restated and (CORRECTING.search(plain(text)) or re.search(r"\bwrong\b", text)):
+        return [
+            replace(c, stance="correct") if (c.predicate, c.stance) == (REVISED, "assert") else c
+            for c in scene.claims
+        ]
     return [*(c for c in scene.claims if not restated or c.predicate not in GUESSES), *restated]
 
 
@@ -99,6 +104,13 @@ def _wrong_values(scene: Scene, *, is_sure: bool) -> Iterator[str]:
     for clause in scene.clauses:
         yield from (part.phrase.text for part in clause.parts if part.is_denied)
     for clause in scene.clauses if is_sure else ():
+        if (
+            clause.lemma == "tell"
+            and clause.tense == "past"
+            and clause.parts[1:]
+            and clause.parts[0].phrase.head.lower == "you"
+        ):
+            yield from (p.phrase.text for p in clause.parts[1:2] if not p.link and is_contentful(p.phrase))
         is_quoted = clause.lemma in ("say", "write", "type", "put") and clause.tense == "past"
         if (
             (is_quoted or clause.is_negated)

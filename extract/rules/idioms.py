@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from ...kg.echoes import RETURNED
+from ...kg.echoes import RETURNED, REVERSAL, SWITCHED
 from ...kg.model import Claim
 from . import timing
 from .frames import classes
-from .lexicon import IDIOM_CLASSES, IDIOMS, NOUNS
+from .lexicon import IDIOM_CLASSES, IDIOMS, NOUNS, OUTLIVED
 from .patterns import Match, could_match, matches, spelled_out
 from .phrases import Phrase
 from .predication import Clause
@@ -116,7 +116,8 @@ def _is_own(scene: Scene, match: Match, clause: Clause) -> bool:
 
 
 def _says_me(match: Match) -> bool:
-    return any(word.lower in _FIRST_PERSON for word in match.words)
+    after = (word for word in match.words if match.thing and word.start > match.thing[-1].start)
+    return any(w.lower in _FIRST_PERSON for w in match.words) or any(w.lower in ("my", "our") for w in after)
 
 
 def _speaks_of_others(scene: Scene, before: Clause | None = None) -> bool:
@@ -137,15 +138,31 @@ def _claims(scene: Scene, who: Referent, effect: str, match: Match, clauses: lis
     said_at = scene.message.at
     text = thing.text if match.thing else ""
     span = {"start": clause.words[0].start, "end": clauses[-1].words[-1].end, "confidence": 0.7}
-    ending = timing.when_it_ended(clause, scene.message.at) | span
-    if effect == "studied_at" and not text and (ending["valid_to"] or said_at) < said_at - _LATELY:
-        return  # that was an earlier degree
+    if effect in ("likes", "dislikes") and (
+        scene.role_in(thing)
+        or any(w.lower in ("my", "our") and w.start < thing.first.start for w in match.words)
+    ):
+        return  # "my kids drive me mad" is a complaint, and not a taste
+    ending: timing.Fields = timing.when_it_ended(clause, scene.message.at) | span
+    if not text and (ending["valid_to"] or said_at) < said_at - _LATELY:
+        return  # old news may be of an earlier degree or job
+    if effect in OUTLIVED:
+        predicate, _, state = effect.partition(" ")
+        yield scene.claim(clause, scene.speaker, predicate, state, **ending)
+        return
     if effect in _ENDED:
         yield scene.claim(clause, scene.speaker, _ENDED[effect], text, **ending)
         return
     fields = timing.when_it_happened(clause, scene.message.at) if clause.is_done else {}
     if effect == "returned":
         yield scene.claim(clause, scene.speaker, RETURNED, text, changed=True, **fields, **span)
+        return
+    if effect == "switched":
+        kind = scene.vocabulary.type_of(text)
+        activity = REVERSAL if kind else "switch"
+        yield scene.claim(
+            clause, who, SWITCHED, text, object_type=kind, activity=activity, changed=True, **span
+        )
         return
     effect = "works_at" if effect == "may_work_at" else effect
     kind = _TYPES.get(effect) or scene.vocabulary.type_of(text)

@@ -62,6 +62,7 @@ MEASURED = _headings(_frames["measured"])
 ACTIVITIES = _headings(_frames["activities"])
 FRAMES = {effect: _sets(_frames[effect]) for effect in ("settled", "states", "starts", "ends")}
 
-IDIOMS = _sets(_idioms["idioms"])
+OUTLIVED = _sets(_idioms["outlived"])
+IDIOMS = _sets(_idioms["idioms"]) | OUTLIVED
 IDIOM_CLASSES = _sets(_idioms["classes"])
 IDIOM_SKIPPED = frozenset(split_list(_idioms["skipped"]))

@@ -58,7 +58,8 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
         words = [
             w
             for c in about
-            for p in c.phrases()
+            for whole in c.phrases()
+            for p in (whole, *(whole.apposed if scene.is_brief else ()))
             for w in (*content_words([p]), *(w for w in p.words if w.measure in ("number", "id", "version")))
         ]
         fields = value_fields(clause, reading, [], scene) | {"activity": "", "context": "", "confidence": 0.6}

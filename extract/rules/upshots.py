@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...kg.echoes import GUESSES, SWITCHED
+from ...kg.echoes import GUESSES, REVERSAL, SWITCHED
 from ...kg.model import Claim
 from . import endings, relations, timing
 from .frames import Frame, classes
@@ -16,6 +16,7 @@ from .screening import CHANGING, plain
 from .wording import content_words, is_coined, is_contentful, keywords
 
 _ABSTAINING = finder(ABSTAINING)
+_REVERSING = finder(CORRECTIONS["reversing"])
 _SWITCHABLE = {"tool": "uses", "phone": "uses", "computer": "uses", "car": "drives"}
 
 
@@ -301,11 +302,15 @@ def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
             text,
             topic=topic,
             object_type=scene.vocabulary.type_of(text),
-            activity="switch" if scene.is_changing else "",
+            activity=REVERSAL if _is_reversing(scene) else "switch" if scene.is_changing else "",
             changed=True,
             confidence=0.6,
             **fields,
         )
+
+
+def _is_reversing(scene: Scene) -> bool:
+    return bool(_REVERSING.search(plain(scene.message.text)))
 
 
 def _apposed(clause: Clause) -> list[Part]:
@@ -362,7 +367,12 @@ def _option_in(scene: Scene, clause: Clause, part: Part) -> str:
     )
     return (
         phrase.text
-        if is_product and (part.link or clause.lemma in ("be", "", "use", "install", "run", "book", "pick"))
+        if is_product
+        and (
+            part.link
+            or clause.lemma in ("be", "", "use", "install", "run", "book", "pick")
+            or _is_reversing(scene)
+        )
         else ""
     )
 
