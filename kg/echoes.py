@@ -24,6 +24,8 @@ REVISED = "may_revise"
 SWITCHED = "may_switch_to"
 REVERSAL = "reverse"
 """The activity of a switch that is told as a change of mind."""
+STEP = "step"
+"""The activity of a revised value that something has gone up or down to."""
 GUESSES = frozenset([RETURNED, REVISED, SWITCHED])
 """Claims with these give no fact unless something earlier fits."""
 
@@ -147,9 +149,8 @@ class Echoes:
         old, new = source.claim, echo.claim
         if old.activity == "decide" and new.activity == REVERSAL and self._is_reversed(source, echo):
             return True
-        is_general = (
-            not self._topic(source) or old.exclusive or (old.activity == "decide" and not self._topic(echo))
-        )
+        is_general = old.exclusive or old.activity == "decide" or not self._topic(source)
+        is_general = is_general and (not self._topic(echo) or (old.exclusive and bool(new.activity)))
         is_told = old.exclusive or bool(new.activity)
         return is_general and is_told and bool(_kind(old) & _kind(new)) and len(source.message.text) < _BRIEF
 
@@ -241,9 +242,13 @@ def _is_sequel(old: Claim, new: Claim, words: set[str]) -> bool:
     if not new.changed or _shape(old) != _shape(new):
         return False
     if _shape(new).startswith("like "):
-        return len(words) <= 1 and _shape(new) != "like 0"
+        return len(words) <= (new.measure == "id") and _shape(new) != "like 0"
     if old.amount and new.amount:
-        return not words and new.measure == "number" and 1 / 2 <= new.amount / old.amount <= 2
+        return (
+            not words
+            and (new.measure, new.activity) == ("number", STEP)
+            and 1 / 2 <= new.amount / old.amount <= 2
+        )
     return False
 
 

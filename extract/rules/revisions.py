@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
-from ...kg.echoes import RETURNED, REVISED
+from ...kg.echoes import RETURNED, REVISED, STEP
 from ...kg.model import Claim
 from ..times import find_times
 from . import timing
@@ -82,6 +82,7 @@ def _revised_values(scene: Scene, clause: Clause, sentence: list[Clause]) -> Ite
             fields["value"] = _day_ahead(scene, reading.word) or fields["value"]
             fields["changed"] = fields["changed"] or (scene.is_brief and reading.measure != "count")
             fields["topic"] = keywords(dict.fromkeys(word for word in words if word is not reading.word))
+            fields["activity"] = _step(reading)
             yield scene.claim(clause, scene.speaker, REVISED, reading.word.text, **fields)
 
 
@@ -96,6 +97,7 @@ def _in_other_words(scene: Scene, own: Claim, reading: Reading, words: list[Word
         subject=scene.speaker.name,
         predicate=REVISED,
         stance="end",
+        activity=_step(reading),
         topic=keywords(w for w in words if w is not reading.word and w.lemma not in NOUNS["stand_ins"]),
         context=" ".join(word for word in f"{subject} {own.topic}".split() if word.lower() not in general),
         replaces="",
@@ -104,6 +106,10 @@ def _in_other_words(scene: Scene, own: Claim, reading: Reading, words: list[Word
         start=max(reading.word.start, own.start),
         end=max(reading.word.end, own.end),
     )
+
+
+def _step(reading: Reading) -> str:
+    return STEP if reading.part.link == "to" else ""
 
 
 def _labelled(scene: Scene, clause: Clause, parts: list[Part]) -> list[Reading]:

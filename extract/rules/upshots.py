@@ -290,6 +290,9 @@ def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
         if (text := _option_in(scene, c, part)) and not any(text.lower() in other for other in settled)
     ]
     for clause, text in options[-1:]:
+        is_chosen = clause.lemma in VERBS["choosing"] | VERBS["naming_a_choice"] | {""} or bool(
+            scene.vocabulary.type_of(text)
+        )
         others = content_words(phrase for c in stated for phrase in c.phrases())
         topic = keywords(
             w for w in others if w.text not in text.split() and w.lemma not in NOUNS["vague"] - {"topic"}
@@ -302,7 +305,11 @@ def _new_option(scene: Scene, stated: list[Clause]) -> Iterator[Claim]:
             text,
             topic=topic,
             object_type=scene.vocabulary.type_of(text),
-            activity=REVERSAL if _is_reversing(scene) else "switch" if scene.is_changing else "",
+            activity=REVERSAL
+            if _is_reversing(scene) and is_chosen
+            else "switch"
+            if scene.is_changing
+            else "",
             changed=True,
             confidence=0.6,
             **fields,
