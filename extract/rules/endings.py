@@ -43,7 +43,7 @@ def ending(scene: Scene, clause: Clause, who: Referent, predicate: str, part: Pa
     ):
         return  # who has sold twelve candles still makes them
     if phrase.head.lemma in NOUNS["jobs"]:
-        if not clause.linked("at", "with"):
+        if not clause.linked("at", "with") and phrase.head.lemma != "shift":  # a shift ends every day
             yield scene.claim(clause, who, "works_at", "", **fields)
     elif _is_only_some(scene, clause, part) or (part.is_action and not phrase.head.lower.endswith("ing")):
         return

@@ -11,7 +11,7 @@ from ...kg.echoes import RESUMED
 from ...kg.model import Claim
 from . import attributes, copulas, endings, people, readings, relations, statements, tallies, timing
 from .frames import Frame, classes
-from .lexicon import ADJECTIVES, NOUNS, VERBS
+from .lexicon import ADJECTIVES, IDIOM_CLASSES, NOUNS, VERBS
 from .phrases import Part, Phrase
 from .predication import Clause
 from .scene import Scene
@@ -126,7 +126,7 @@ def new_home(scene: Scene, clause: Clause) -> Iterator[Claim]:
     is_about_home = (
         "here" in clause.adverbs and clause.tense == "present" and clause.subject is not None
     ) or bool(words & NOUNS["moving"])
-    is_about_home = is_about_home and scene.is_brief
+    is_about_home = is_about_home and scene.is_brief and words.isdisjoint(IDIOM_CLASSES["stay"])
     is_own = clause.subject is None or clause.subject.first.lower in ("i", "we", "my", "our", "the", "life")
     place = next(
         (
@@ -221,6 +221,8 @@ def something_ended(scene: Scene, clause: Clause) -> Iterator[Claim]:
     who, fields = scene.subject(clause), timing.when_it_ended(clause, scene.message.at)
     if is_gone and clause.subject and (who is None or not who.is_animate):
         over = clause.subject
+        if state in ("gone", "finished") and not {"food", "drink"}.isdisjoint(scene.types(over)):
+            return  # it has run out, and will be bought again
         if (
             over.is_mine
             and over.head.lemma in ("day", "career", "phase", "era", "streak")
