@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -20,6 +21,7 @@ DEFAULT_FILE = "onnx/model_quantized.onnx"
 FOLDER_VARIABLE = "WHILOM_EMBEDDER_MODEL"
 _DEFAULT_MAX_TOKENS = 256
 _LONGEST_WORD = 48
+_AS_TEXT = {"encode_special_tokens": True, "padding": None, "truncation": None}
 _CHARACTERS_PER_TOKEN = 16
 """More than any real text averages, so cutting there spares the tokenizer and loses nothing."""
 
@@ -121,13 +123,11 @@ class OnnxEmbedder:
 
     def embed_words(self, words: Sequence[str], *, is_query: bool = False) -> tuple[Vectors, Vectors]:
         loaded = self._loaded or self._load()
-        options = {"encode_special_tokens": True, "padding": None, "truncation": None}
         prefix = self._query_prefix if is_query else self._text_prefix
-        *ids, last = loaded.tokenizer.encode(prefix, **options).ids or [0]
+        *ids, last = loaded.tokenizer.encode(prefix, **_AS_TEXT).ids or [0]
         starts = []
         for word in words:  # the tokenizer gives no offsets, so each word goes through it alone
-            word = word[:_LONGEST_WORD].encode(errors="replace").decode()
-            tokens = loaded.tokenizer.encode(word, add_special_tokens=False, **options).ids or [last]
+            tokens = _word_tokens(loaded.tokenizer, word[:_LONGEST_WORD]) or (last,)
             if len(ids) + len(tokens) >= self._max_tokens:
                 break
             starts.append(len(ids))
@@ -275,6 +275,11 @@ class OpenAIEmbedder:
                 "Check which model it serves, and that it supports dimensions=."
             )
         return unit_rows(vectors)
+
+
+@lru_cache(maxsize=1 << 15)
+def _word_tokens(tokenizer: Any, word: str) -> tuple[int, ...]:
+    return tuple(tokenizer.encode(_cut(word, len(word)), add_special_tokens=False, **_AS_TEXT).ids)
 
 
 def _check_count(argument: str, value: object, least: int = 1) -> None:

@@ -183,7 +183,7 @@ class Engine:
         # The embedder runs outside Python's lock, so another core can embed while this one extracts.
         threads = ThreadPoolExecutor(2, "whilom-embed")
         try:
-            parts = [turns[first : first + RELAY_TURNS] for first in range(0, len(turns), RELAY_TURNS)]
+            parts = _tapering(turns)
             jobs = [threads.submit(self._embed, part, self._extract(part, vocabulary)) for part in parts]
             return {turn: derived for job in jobs for turn, derived in job.result().items()}
         finally:
@@ -200,6 +200,15 @@ class Engine:
 
     def encode(self, turns: Sequence[Turn], claims: Sequence[Sequence[Claim]]) -> list[bytes]:
         return self.retriever.encode(_without_pasted(turns), claims)
+
+
+def _tapering(turns: Sequence[Turn]) -> Iterator[Sequence[Turn]]:
+    """Parts that shrink towards the end, because the last one is embedded with nothing running beside it."""
+    first = 0
+    while first < len(turns):
+        size = min(RELAY_TURNS, max(3, (len(turns) - first) // 2))
+        yield turns[first : first + size]
+        first += size
 
 
 def _without_pasted(turns: Sequence[Turn]) -> list[Turn]:
