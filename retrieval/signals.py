@@ -237,7 +237,7 @@ def faded(pool: FactPool) -> Values:
     return values
 
 
-# Rounded from a listwise fit on LongMemEval and LoCoMo together. Those of facts, and of chains and
+# Chosen on LongMemEval and LoCoMo together, guided by a fit. Those of facts, and of chains and
 # order, which the benchmarks hardly test, come from the cases in tests/retrieval. See docs/retrieval.md.
 MESSAGE_SIGNALS: dict[str, tuple[Callable[[MessagePool], Values], float]] = {
     "bm25": (bm25, 0.04),
