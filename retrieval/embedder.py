@@ -131,7 +131,7 @@ class OnnxEmbedder:
             if len(ids) + len(tokens) >= self._max_tokens:
                 break
             starts.append(len(ids))
-            ids += tokens
+            ids.extend(tokens)
         states = self._states(loaded, [*ids, last])
         if states.ndim == 1 or not starts:
             return self._pool(states), np.empty((0, states.shape[-1]), np.float32)
