@@ -66,3 +66,5 @@ OUTLIVED = _sets(_idioms["outlived"])
 IDIOMS = _sets(_idioms["idioms"]) | OUTLIVED
 IDIOM_CLASSES = _sets(_idioms["classes"])
 IDIOM_SKIPPED = frozenset(split_list(_idioms["skipped"]))
+
+WHOLENESS = _sets(_read("wholeness"))

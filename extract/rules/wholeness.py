@@ -5,22 +5,15 @@ the message is still found by search.
 """
 
 import re
-import tomllib
-from importlib.resources import files
 
 from ...kg.model import Claim
-from ...kg.ontology import singulars, split_list
+from ...kg.ontology import singulars
 from ..spacy_model import english_words
-from .lexicon import TAGS, either
+from .lexicon import TAGS, WHOLENESS, either
 from .scene import Scene
 
-_lists = tomllib.loads((files(__package__) / "english" / "wholeness.toml").read_text("utf-8"))
-_FOLLOWERS, _QUALIFIERS, _IDIOMATIC, _LEAD_INS, _ANY_PLACE = (
-    frozenset(split_list(_lists[name]))
-    for name in ("followers", "qualifiers", "idiomatic", "lead_ins", "any_place")
-)
 _WE = r"\bwe(?:['’]ve|['’]re| have| are| were)?(?: just| already)?"
-_CONVERSING = re.compile(rf"{_WE} (?:{either(split_list(_lists['conversing']))})\b", re.I)
+_CONVERSING = re.compile(rf"{_WE} (?:{either(WHOLENESS['conversing'])})\b", re.I)
 _ASKING = re.compile(r"(?:How|What|Why|Which|In what)\b")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|we|us|our)\b", re.I)
 _NEXT_WORD = re.compile(r" ([A-Za-z][\w-]*)")
@@ -67,7 +60,7 @@ def _is_nobodys_deed(scene: Scene, claim: Claim) -> bool:
 
 def _is_content(word: str, *parts_of_speech: str) -> bool:
     word = word.lower()
-    if word in TAGS or word in _FOLLOWERS or word.endswith("ly"):
+    if word in TAGS or word in WHOLENESS["followers"] or word.endswith("ly"):
         return False
     return any(form in english_words(part) for part in parts_of_speech for form in singulars(word))
 
@@ -91,20 +84,22 @@ def _shares_a_noun(scene: Scene, last: str, after: str) -> bool:
 def _stops_at_a_verb(claim: Claim, after: str) -> bool:
     """ "Trouble finding" does not say what."""
     *_, lead_in, last = ["", *claim.object.split()]
-    return lead_in in _LEAD_INS and last.endswith("ing") and _NEXT_WORD.match(after) is not None
+    return lead_in in WHOLENESS["lead_ins"] and last.endswith("ing") and _NEXT_WORD.match(after) is not None
 
 
 def _is_no_address(claim: Claim) -> bool:
     """ "I live in a city" would close the city that has a name."""
     is_plain = claim.object.islower() and claim.stance == "assert" and not (claim.changed or claim.past)
     return (
-        is_plain and claim.predicate in ("lives_in", "comes_from") and claim.object.split()[-1] in _ANY_PLACE
+        is_plain
+        and claim.predicate in ("lives_in", "comes_from")
+        and claim.object.split()[-1] in WHOLENESS["any_place"]
     )
 
 
 def _is_an_idiom(claim: Claim) -> bool:
     """ "I'm holding out hope", "we cancelled at the last minute"."""
-    return "_" in claim.predicate and claim.object in _IDIOMATIC and not claim.measure
+    return "_" in claim.predicate and claim.object in WHOLENESS["idiomatic"] and not claim.measure
 
 
 def _leans_on_a_pronoun(claim: Claim, after: str) -> bool:
@@ -140,5 +135,5 @@ def _is_of_the_chat(scene: Scene, claim: Claim) -> bool:
 def _lacks_its_owner(scene: Scene, claim: Claim) -> bool:
     """ "The original price was $50" is not a price of the speaker's."""
     qualifier, _, noun = claim.predicate.partition("_")
-    is_bare = noun in ("price", "cost", "amount") and qualifier in _QUALIFIERS and not claim.about
+    is_bare = noun in ("price", "cost", "amount") and qualifier in WHOLENESS["qualifiers"] and not claim.about
     return is_bare and claim.subject == scene.speaker.name
